@@ -1,0 +1,1 @@
+//! Devices, resampling, voice detection and playback.

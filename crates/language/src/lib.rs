@@ -1,0 +1,1 @@
+//! What short phrases mean in English and Vietnamese.

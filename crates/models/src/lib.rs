@@ -1,0 +1,1 @@
+//! Model files: where they live and how they arrive.

@@ -1,0 +1,1 @@
+//! The Pack trait and the Host handle that a pack gets.

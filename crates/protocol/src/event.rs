@@ -1,0 +1,64 @@
+//! What the conductor sends back.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Revision, TurnId};
+
+/// What an endpoint receives: the replies to its own turns, and news for everyone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Reply {
+        turn: TurnId,
+        revision: Revision,
+        reply: Reply,
+    },
+    /// Something to say that answers no turn in progress, such as a kept request's late answer.
+    Notice(Notice),
+    /// What is ringing now. Empty when the ringing has ended.
+    Ringing(Vec<Notice>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Notice {
+    pub text: String,
+}
+
+/// One step of a turn's reply. Every committed turn ends with `Done` or `Refused`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Reply {
+    /// The message is on disk.
+    Accepted,
+    /// More of the answer's text.
+    Delta { text: String },
+    /// There has been nothing to say for a while: show or play a cue.
+    Working,
+    /// Why the answer is taking long. It is not part of the answer.
+    Delayed { reason: String },
+    Done(Answer),
+    /// The message was not taken, and nothing was done.
+    Refused { reason: String },
+}
+
+impl Reply {
+    pub fn is_last(&self) -> bool {
+        matches!(self, Self::Done(_) | Self::Refused { .. })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answer {
+    /// All the deltas, joined.
+    pub text: String,
+    pub answered_by: AnsweredBy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AnsweredBy {
+    Host,
+    Model,
+    /// The text gives the cause.
+    Nobody,
+}

@@ -1,0 +1,64 @@
+//! What an endpoint sends to the conductor.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{EndpointId, TurnId};
+
+/// The longest message that Clark accepts: about thirty pages.
+pub const MAX_INPUT_BYTES: usize = 100_000;
+
+/// Whose words these are. Only the person's words can grant anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Person,
+    Program,
+    Automation,
+    Peer,
+    /// Clark's own fixed words, and the results of tools.
+    Host,
+    Model,
+}
+
+/// How the words arrived. Speech can be misheard, and without the wake phrase it may not be meant for Clark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Manner {
+    Typed,
+    SpokenWithWake,
+    SpokenWithoutWake,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Input {
+    pub turn: TurnId,
+    pub endpoint: EndpointId,
+    pub author: Author,
+    pub manner: Manner,
+    pub text: String,
+}
+
+/// Counts the drafts of one turn. A reply to an older one is stale.
+pub type Revision = u32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// A guess at the whole request, replacing any earlier draft of the turn. Work may start on it, but
+    /// nothing is stored and no tool runs.
+    Draft { input: Input, revision: Revision },
+    /// The latest draft is the request.
+    Commit { turn: TurnId },
+    /// The draft was wrong: forget it.
+    Withdraw { turn: TurnId },
+    /// The reply was cut short, and the person heard this many bytes of its text.
+    Heard { turn: TurnId, offset: usize },
+}
+
+impl Command {
+    /// Typing is a draft committed at once.
+    pub fn at_once(input: Input) -> [Self; 2] {
+        let turn = input.turn.clone();
+        [Self::Draft { input, revision: 0 }, Self::Commit { turn }]
+    }
+}

@@ -1,0 +1,14 @@
+//! The types that cross a boundary: what endpoints send, what the conductor answers, and what a
+//! tool may do. No I/O.
+
+mod effect;
+mod event;
+mod id;
+mod input;
+mod message;
+
+pub use effect::{Category, Effect};
+pub use event::{Answer, AnsweredBy, Event, Notice, Reply};
+pub use id::{ConversationId, EndpointId, TurnId};
+pub use input::{Author, Command, Input, MAX_INPUT_BYTES, Manner, Revision};
+pub use message::{DataClass, Message, Part, ToolCall, ToolResult, ToolSpec};

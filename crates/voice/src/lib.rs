@@ -1,0 +1,1 @@
+//! Turn-taking: a pure state machine and its driver.

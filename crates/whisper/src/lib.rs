@@ -1,0 +1,1 @@
+//! Whisper on int8 kernels: transcription and forced scoring.

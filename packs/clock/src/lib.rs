@@ -1,0 +1,1 @@
+//! The time, the date and timers.
