@@ -1,1 +1,17 @@
-//! What short phrases mean in English and Vietnamese.
+//! What short phrases mean in English and Vietnamese. Pure.
+//!
+//! No function takes a language: both are understood at once, typed or as a recogniser writes them.
+
+mod completeness;
+mod control;
+mod duration;
+mod grammar;
+mod number;
+mod sentence;
+
+pub use completeness::{Completeness, completeness};
+pub use control::{MuteRequest, is_backchannel, is_dismissal, is_filler, is_stop, mute_request};
+pub use duration::{parse_duration, say_duration};
+pub use grammar::{Grammar, Match};
+pub use number::parse_number;
+pub use sentence::{Language, Sentence};

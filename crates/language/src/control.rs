@@ -1,0 +1,46 @@
+//! What people say to steer the conversation rather than to ask for something.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use crate::{Grammar, Sentence, parse_duration};
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("grammars/control.grammar")]));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MuteRequest {
+    UntilLifted,
+    For(Duration),
+}
+
+/// The whole sentence only asks Clark to stop or to drop it.
+pub fn is_stop(text: &str) -> bool {
+    is("stop", text)
+}
+
+/// What people say to something that is ringing. Every stop is one.
+pub fn is_dismissal(text: &str) -> bool {
+    is("dismissal", text)
+}
+
+/// Only a sign of listening: "mm-hm", "yeah", laughter.
+pub fn is_backchannel(text: &str) -> bool {
+    is("backchannel", text)
+}
+
+/// Only a sound of hesitation, which asks for nothing.
+pub fn is_filler(text: &str) -> bool {
+    is("hesitation", text)
+}
+
+pub fn mute_request(text: &str) -> Option<MuteRequest> {
+    let sentence = Sentence::new(text)?;
+    match GRAMMAR.read("mute", &sentence)?.get("duration") {
+        Some(length) => parse_duration(&length).filter(|length| !length.is_zero()).map(MuteRequest::For),
+        None => Some(MuteRequest::UntilLifted),
+    }
+}
+
+fn is(rule: &str, text: &str) -> bool {
+    Sentence::new(text).is_some_and(|sentence| GRAMMAR.accepts(rule, &sentence))
+}

@@ -1,0 +1,114 @@
+//! Text as a list of plain words.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::duration::unit_seconds;
+
+const MOST_BYTES: usize = 2000;
+/// A grammar keeps the places between words in the bits of one `u128`.
+const MOST_WORDS: usize = 127;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    English,
+    Vietnamese,
+}
+
+impl Language {
+    /// The language to answer in. Marks that French and Spanish loans also have ("café") do not count.
+    pub fn of(text: &str) -> Self {
+        let is_vietnamese = |word: &&str| {
+            let marked = |c| matches!(c, 'ă' | 'đ' | 'ơ' | 'ư' | 'ĩ' | 'ũ' | 'ì' | '\u{1ea0}'..='\u{1ef9}');
+            word.chars().any(marked) || ["phút", "giây", "hôm", "ngày", "nào", "là", "còn", "lâu"].contains(word)
+        };
+        let words = Sentence::new(text).map(|sentence| sentence.words).unwrap_or_default();
+        let marked = words.iter().map(String::as_str).filter(is_vietnamese).count();
+        // A Vietnamese name ("a timer for phở") does not make the sentence Vietnamese.
+        let english = ["a", "the", "for", "called", "named", "my", "is", "set", "cancel", "minute", "minutes"];
+        let plain = words.iter().filter(|word| english.contains(&word.as_str())).count();
+        if marked > plain { Self::Vietnamese } else { Self::English }
+    }
+}
+
+/// Lower-case composed words, with tones kept, punctuation dropped and contractions spelled out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sentence {
+    words: Vec<String>,
+}
+
+impl Sentence {
+    /// `None` for text too long to be a phrase: over 2,000 bytes or 127 words.
+    pub fn new(text: &str) -> Option<Self> {
+        if text.len() > MOST_BYTES {
+            return None;
+        }
+        let letters: Vec<char> = text.to_lowercase().nfc().map(|c| if "’‘`ʼ".contains(c) { '\'' } else { c }).collect();
+        let mut spaced = String::with_capacity(text.len());
+        for (at, &letter) in letters.iter().enumerate() {
+            let before = at.checked_sub(1).map_or(' ', |at| letters[at]);
+            let after = letters.get(at + 1).copied().unwrap_or(' ');
+            match letter {
+                '½' => spaced.push_str(" 1/2 "),
+                '¼' => spaced.push_str(" 1/4 "),
+                '¾' => spaced.push_str(" 3/4 "),
+                '&' => spaced.push_str(" and "),
+                '\'' if before.is_alphanumeric() && after.is_alphabetic() => spaced.push(letter),
+                '.' | ',' | '/' | ':' if before.is_ascii_digit() && after.is_ascii_digit() => spaced.push(letter),
+                '.' if before.is_whitespace() && after.is_ascii_digit() => spaced.push_str("0."),
+                '-' | '−' if before.is_whitespace() && after.is_ascii_digit() => spaced.push_str("minus "),
+                // These carry meaning, so a phrase has to account for them.
+                '$' | '%' | '+' | '=' | '€' | '£' | '#' | '@' => spaced.extend([' ', letter, ' ']),
+                _ if letter.is_alphanumeric() || is_combining_mark(letter) => spaced.push(letter),
+                _ => spaced.push(' '),
+            }
+        }
+        let words: Vec<String> = spaced.split_whitespace().flat_map(spell_out).map(String::from).collect();
+        (words.len() <= MOST_WORDS).then_some(Self { words })
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+}
+
+fn spell_out(word: &str) -> Vec<&str> {
+    const ENDINGS: [(&str, &str); 6] =
+        [("n't", "not"), ("'m", "am"), ("'re", "are"), ("'ll", "will"), ("'d", "would"), ("'ve", "have")];
+    const TAKE_IS: [&str; 12] =
+        ["what", "that", "it", "there", "here", "who", "where", "when", "how", "why", "he", "she"];
+    match word {
+        "can't" | "cant" | "cannot" => vec!["can", "not"],
+        "won't" => vec!["will", "not"],
+        "let's" | "lets" => vec!["let", "us"],
+        "dont" | "didnt" | "doesnt" | "isnt" | "couldnt" => vec![&word[..word.len() - 2], "not"],
+        "whats" | "thats" | "hows" | "wheres" => vec![&word[..word.len() - 1], "is"],
+        "wanna" => vec!["want", "to"],
+        "gonna" => vec!["going", "to"],
+        "gotta" => vec!["got", "to"],
+        "ok" => vec!["okay"],
+        _ if word.starts_with(|c: char| c.is_ascii_digit()) => split_units(word),
+        _ => match word.strip_suffix("'s") {
+            Some(stem) if TAKE_IS.contains(&stem) => vec![stem, "is"],
+            _ => ENDINGS
+                .iter()
+                .find_map(|(ending, full)| Some(vec![word.strip_suffix(ending).filter(|stem| !stem.is_empty())?, full]))
+                .unwrap_or_else(|| vec![word]),
+        },
+    }
+}
+
+/// "1h30m" is four words; "3d" and "2nd" are one.
+fn split_units(word: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut rest = word;
+    while let Some(first) = rest.chars().next() {
+        let end = rest.find(|c: char| c.is_alphabetic() != first.is_alphabetic()).unwrap_or(rest.len());
+        if first.is_alphabetic() && unit_seconds(&rest[..end]).is_none() {
+            return vec![word];
+        }
+        parts.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    parts
+}
