@@ -1,1 +1,16 @@
-//! The model loop and the model adapters.
+//! The model loop, and two back ends behind one trait: any OpenAI-compatible server, and a GGUF
+//! file run in this process. Knows nothing of storage or policy.
+
+mod chat;
+mod converse;
+mod embedded;
+mod error;
+mod markup;
+mod model;
+mod server;
+
+pub use converse::{Turn, converse};
+pub use embedded::EmbeddedModel;
+pub use error::ModelError;
+pub use model::{Instructions, Model, Output, Priority, Request};
+pub use server::ServerModel;
