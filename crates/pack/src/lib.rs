@@ -1,1 +1,44 @@
-//! The Pack trait and the Host handle that a pack gets.
+//! The [`Pack`] trait, and the [`Host`] handle that a pack gets.
+
+mod clock;
+mod host;
+mod tool;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+pub use clark_effects::{Gate, Permit, Tool, ToolError};
+pub use clark_store::{Record, Store, StoreError};
+pub use clock::{ManualClock, SystemClock, WallClock};
+pub use host::{Host, Lifetime, Surroundings};
+pub use tool::{TypedTool, tool};
+
+/// What a pack makes of a sentence, with no model.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phrase {
+    /// Call one of its tools, through the gate; the result is the answer.
+    Call { tool: &'static str, arguments: Value },
+    /// Ask for what is missing. `state` comes back with the next sentence, if that comes soon.
+    Ask { question: String, state: Value },
+}
+
+/// An ability: tools, host phrases, and what to do when one of its records falls due.
+#[async_trait]
+pub trait Pack: Send + Sync {
+    /// Also the name that its records are stored under.
+    fn name(&self) -> &'static str;
+
+    fn tools(&self) -> Vec<Arc<dyn Tool>>;
+
+    /// Captures a sentence only when it accounts for all of it. It is given drafts too, so it only reads.
+    /// `asked` is the state of this pack's question, if the sentence follows one.
+    async fn phrase(&self, sentence: &str, asked: Option<&Value>) -> Option<Phrase>;
+
+    /// The record's time has come, perhaps long ago. Unless this removes or reschedules it, it comes again.
+    async fn due(&self, record: Record) -> Result<(), StoreError>;
+
+    /// The person has stopped this record's ringing.
+    async fn dismiss(&self, record: Record) -> Result<(), StoreError>;
+}

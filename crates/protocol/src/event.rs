@@ -31,19 +31,40 @@ pub enum Reply {
     /// The message is on disk.
     Accepted,
     /// More of the answer's text.
-    Delta { text: String },
+    Delta {
+        text: String,
+    },
     /// There has been nothing to say for a while: show or play a cue.
     Working,
     /// Why the answer is taking long. It is not part of the answer.
-    Delayed { reason: String },
+    Delayed {
+        reason: String,
+    },
     Done(Answer),
-    /// The message was not taken, and nothing was done.
-    Refused { reason: String },
+    Refused(Refusal),
+}
+
+/// The message was not taken, and nothing was done.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Refusal {
+    pub cause: RefusalCause,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RefusalCause {
+    Empty,
+    TooLong,
+    /// The id belongs to a different message.
+    IdTaken,
+    /// Clark cannot take it now; the same message may be sent again.
+    Unavailable,
 }
 
 impl Reply {
     pub fn is_last(&self) -> bool {
-        matches!(self, Self::Done(_) | Self::Refused { .. })
+        matches!(self, Self::Done(_) | Self::Refused(_))
     }
 }
 

@@ -43,3 +43,10 @@ id! {
     /// Where an input came from and where its reply goes: the device, a file, an HTTP caller.
     EndpointId
 }
+
+impl ConversationId {
+    /// The one running conversation, which speech and the CLI share.
+    pub fn main() -> Self {
+        Self::new("main")
+    }
+}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{EndpointId, TurnId};
+use crate::{ConversationId, EndpointId, TurnId};
 
 /// The longest message that Clark accepts: about thirty pages.
 pub const MAX_INPUT_BYTES: usize = 100_000;
@@ -33,10 +33,28 @@ pub enum Manner {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Input {
     pub turn: TurnId,
+    pub conversation: ConversationId,
     pub endpoint: EndpointId,
     pub author: Author,
     pub manner: Manner,
     pub text: String,
+    /// The turn that was committed before the person had finished. This text holds both halves.
+    pub replaces: Option<TurnId>,
+}
+
+impl Input {
+    /// A new turn in the running conversation.
+    pub fn typed(endpoint: EndpointId, author: Author, text: impl Into<String>) -> Self {
+        Self {
+            turn: TurnId::random(),
+            conversation: ConversationId::main(),
+            endpoint,
+            author,
+            manner: Manner::Typed,
+            text: text.into(),
+            replaces: None,
+        }
+    }
 }
 
 /// Counts the drafts of one turn. A reply to an older one is stale.

@@ -8,7 +8,7 @@ mod input;
 mod message;
 
 pub use effect::{Category, Effect};
-pub use event::{Answer, AnsweredBy, Event, Notice, Reply};
+pub use event::{Answer, AnsweredBy, Event, Notice, Refusal, RefusalCause, Reply};
 pub use id::{ConversationId, EndpointId, TurnId};
 pub use input::{Author, Command, Input, MAX_INPUT_BYTES, Manner, Revision};
 pub use message::{DataClass, Message, Part, ToolCall, ToolResult, ToolSpec};

@@ -1,1 +1,104 @@
-//! SQLite and its migrations.
+//! SQLite and its migrations. One thread owns the connection, and calls run in the order made.
+
+mod column;
+mod ledger;
+mod records;
+mod turns;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rusqlite::Connection;
+use rusqlite_migration::{M, Migrations};
+use tokio::sync::{mpsc, oneshot, watch};
+
+pub use ledger::{LedgerEntry, Outcome};
+pub use records::Record;
+pub use turns::{Ending, Pending, StoredEvent, StoredTurn, TurnState};
+
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001.sql"))];
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("another Clark is using {0}")]
+    InUse(PathBuf),
+    #[error("{0} was written by a newer Clark and has been left untouched; upgrade Clark to open it")]
+    Newer(PathBuf),
+    #[error("cannot open {path}: {cause}")]
+    Open { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
+    #[error("the database failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("the database has closed")]
+    Closed,
+}
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+type Job = Box<dyn FnOnce(&mut Connection) + Send>;
+
+#[derive(Clone)]
+pub struct Store {
+    jobs: mpsc::Sender<Job>,
+    records_changed: watch::Sender<()>,
+    messages_added: watch::Sender<()>,
+    /// The kernel releases it however the process ends, so it is never stale.
+    _lock: Arc<File>,
+}
+
+impl Store {
+    /// Opens the database in `folder` for this process alone.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join("clark.db");
+        let failed = |cause| StoreError::Open { path: path.clone(), cause };
+        let lock = File::create(folder.join("clark.lock")).map_err(|e| failed(e.into()))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => StoreError::InUse(folder.into()),
+            TryLockError::Error(e) => failed(e.into()),
+        })?;
+
+        let mut db = Connection::open(&path).map_err(|e| failed(e.into()))?;
+        let version: u32 =
+            db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|e| failed(e.into()))?;
+        if version as usize > MIGRATIONS.len() {
+            return Err(StoreError::Newer(path));
+        }
+        // FULL syncs the log at each commit, so what is acknowledged survives a power cut.
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+        )
+        .map_err(|e| failed(e.into()))?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut db).map_err(|e| failed(e.into()))?;
+
+        let (jobs, mut queue) = mpsc::channel::<Job>(256);
+        let serve = move || {
+            while let Some(job) = queue.blocking_recv() {
+                job(&mut db);
+            }
+        };
+        std::thread::Builder::new().name("store".into()).spawn(serve).map_err(|e| failed(e.into()))?;
+        Ok(Self {
+            jobs,
+            records_changed: watch::Sender::new(()),
+            messages_added: watch::Sender::new(()),
+            _lock: Arc::new(lock),
+        })
+    }
+
+    /// Runs `work` as one transaction.
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (done, result) = oneshot::channel();
+        let job = move |db: &mut Connection| {
+            let outcome = db.transaction().and_then(|tx| {
+                let value = work(&tx)?;
+                tx.commit().map(|()| value)
+            });
+            let _ = done.send(outcome);
+        };
+        self.jobs.send(Box::new(job)).await.map_err(|_| StoreError::Closed)?;
+        Ok(result.await.map_err(|_| StoreError::Closed)??)
+    }
+}

@@ -1,0 +1,74 @@
+//! All that a pack can reach.
+
+use std::sync::Arc;
+
+use clark_protocol::Notice;
+use clark_store::{Record, Store, StoreError};
+use jiff::ZonedDateTime;
+use tokio::sync::broadcast;
+
+use crate::WallClock;
+
+/// How long this process will be there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    Daemon,
+    /// It ends after one message, so nothing that it schedules happens until a daemon runs.
+    OneMessage,
+}
+
+/// What the conductor and every pack share.
+#[derive(Clone)]
+pub struct Surroundings {
+    pub store: Store,
+    pub clock: Arc<dyn WallClock>,
+    pub lifetime: Lifetime,
+    pub notices: broadcast::Sender<Notice>,
+}
+
+impl Surroundings {
+    pub fn new(store: Store, clock: Arc<dyn WallClock>, lifetime: Lifetime) -> Self {
+        Self { store, clock, lifetime, notices: broadcast::Sender::new(64) }
+    }
+
+    pub fn host(&self, pack: &'static str) -> Host {
+        Host { pack, shared: self.clone() }
+    }
+
+    /// Tells the person something, at a quiet moment.
+    pub fn notify(&self, text: String) {
+        // With nobody listening there is nobody to tell.
+        let _ = self.notices.send(Notice { text });
+    }
+}
+
+/// One pack's handle: it reaches that pack's records and no others.
+#[derive(Clone)]
+pub struct Host {
+    pack: &'static str,
+    shared: Surroundings,
+}
+
+impl Host {
+    pub fn now(&self) -> ZonedDateTime {
+        self.shared.clock.now()
+    }
+
+    pub fn lifetime(&self) -> Lifetime {
+        self.shared.lifetime
+    }
+
+    /// Soonest first.
+    pub async fn records(&self) -> Result<Vec<Record>, StoreError> {
+        self.shared.store.records(self.pack).await
+    }
+
+    /// Removes the records with these keys and writes those, with their schedule, all or nothing.
+    pub async fn change(&self, remove: Vec<String>, put: Vec<Record>) -> Result<(), StoreError> {
+        self.shared.store.change_records(self.pack, remove, put).await
+    }
+
+    pub fn notify(&self, text: String) {
+        self.shared.notify(text);
+    }
+}

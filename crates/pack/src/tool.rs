@@ -1,0 +1,57 @@
+//! Tools whose schema and parsing both come from one Rust type.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use clark_effects::{Permit, Tool, ToolError};
+use clark_protocol::{Effect, ToolSpec};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+#[async_trait]
+pub trait TypedTool: Send + Sync + 'static {
+    const NAME: &'static str;
+    /// For the model. Every word is read at each turn, so keep it short.
+    const DESCRIPTION: &'static str;
+    type Arguments: DeserializeOwned + JsonSchema + Send;
+
+    fn plan(&self, arguments: &Self::Arguments) -> Vec<Effect>;
+
+    async fn run(&self, arguments: Self::Arguments, permit: Permit) -> Result<String, ToolError>;
+}
+
+pub fn tool<T: TypedTool>(typed: T) -> Arc<dyn Tool> {
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.meta_schema = None;
+        settings.inline_subschemas = true;
+    });
+    let mut schema = settings.into_generator().into_root_schema_for::<T::Arguments>();
+    schema.remove("title");
+    // Some servers refuse an object schema without it.
+    schema.ensure_object().entry("properties").or_insert_with(|| Value::Object(Default::default()));
+    let spec = ToolSpec { name: T::NAME.into(), description: T::DESCRIPTION.into(), schema: schema.to_value() };
+    Arc::new(Erased { typed, spec })
+}
+
+struct Erased<T> {
+    typed: T,
+    spec: ToolSpec,
+}
+
+#[async_trait]
+impl<T: TypedTool> Tool for Erased<T> {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError> {
+        Ok(self.typed.plan(&T::Arguments::deserialize(arguments)?))
+    }
+
+    async fn run(&self, permit: Permit) -> Result<String, ToolError> {
+        self.typed.run(T::Arguments::deserialize(permit.arguments())?, permit).await
+    }
+}

@@ -1,0 +1,222 @@
+//! Turns, their messages, and the numbered events that refer to them.
+
+use clark_protocol::{AnsweredBy, ConversationId, EndpointId, Input, Message, TurnId};
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use crate::column::{Json, Millis, Name};
+use crate::{Result, Store};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnState {
+    /// Being answered, or cut off by a crash.
+    Open,
+    /// Waiting for a model.
+    Kept,
+    Done,
+}
+
+/// A question that a pack asked, with what it needs to understand the answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    pub pack: String,
+    pub state: Value,
+}
+
+pub enum Ending {
+    Kept,
+    Done(AnsweredBy, Option<Pending>),
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredTurn {
+    /// Rises with each turn.
+    pub position: i64,
+    pub input: Input,
+    pub at: Timestamp,
+    pub state: TurnState,
+    pub answered_by: Option<AnsweredBy>,
+    pub pending: Option<Pending>,
+    /// The request, then everything that answers it.
+    pub messages: Vec<Message>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredEvent {
+    pub seq: i64,
+    pub conversation: ConversationId,
+    pub turn: TurnId,
+    pub message: Message,
+}
+
+impl Store {
+    /// Makes the request durable. The turn that it replaces goes, unless that one had effects to account for.
+    pub async fn begin_turn(&self, input: Input, at: Timestamp) -> Result<()> {
+        self.add(move |db| {
+            if let Some(old) = &input.replaces {
+                let unless_it_acted =
+                    "DELETE FROM turns WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM ledger WHERE turn = ?1)";
+                db.execute(unless_it_acted, [old.as_str()])?;
+            }
+            let Input { turn, conversation, endpoint, manner, .. } = &input;
+            db.prepare_cached(
+                "INSERT INTO turns (id, conversation, endpoint, manner, at, state) VALUES (?, ?, ?, ?, ?, 'open')",
+            )?
+            .execute((
+                turn.as_str(),
+                conversation.as_str(),
+                endpoint.as_str(),
+                Name(manner),
+                Millis(at),
+            ))?;
+            insert(db, turn, &[Message::from_text(input.author, &input.text)])
+        })
+        .await
+    }
+
+    pub async fn add_messages(&self, turn: TurnId, messages: Vec<Message>) -> Result<()> {
+        self.add(move |db| insert(db, &turn, &messages)).await
+    }
+
+    pub async fn end_turn(&self, turn: TurnId, last: Vec<Message>, ending: Ending) -> Result<()> {
+        let (state, by, pending) = match ending {
+            Ending::Kept => (TurnState::Kept, None, None),
+            Ending::Done(by, pending) => (TurnState::Done, Some(Name(by)), pending.map(Json)),
+        };
+        self.add(move |db| {
+            db.prepare_cached("UPDATE turns SET state = ?, answered_by = ?, pending = ? WHERE id = ?")?.execute((
+                Name(state),
+                by,
+                pending,
+                turn.as_str(),
+            ))?;
+            insert(db, &turn, &last)
+        })
+        .await
+    }
+
+    pub async fn set_heard(&self, turn: TurnId, offset: usize) -> Result<()> {
+        self.run(move |db| {
+            db.execute("UPDATE turns SET heard = ? WHERE id = ?", (offset as i64, turn.as_str())).map(drop)
+        })
+        .await
+    }
+
+    pub async fn turn(&self, id: TurnId) -> Result<Option<StoredTurn>> {
+        self.run(move |db| Ok(select(db, "id = ?", [id.as_str()])?.pop())).await
+    }
+
+    /// Up to `count` of the conversation's latest turns, oldest first.
+    pub async fn recent_turns(&self, conversation: ConversationId, count: u32) -> Result<Vec<StoredTurn>> {
+        let newest_first = "conversation = ? ORDER BY position DESC LIMIT ?";
+        let mut turns = self.run(move |db| select(db, newest_first, (conversation.as_str(), count))).await?;
+        turns.reverse();
+        Ok(turns)
+    }
+
+    /// The turns that are open or kept, oldest first.
+    pub async fn unanswered_turns(&self) -> Result<Vec<StoredTurn>> {
+        self.run(|db| select(db, "state != 'done' ORDER BY position", [])).await
+    }
+
+    pub async fn events_after(&self, seq: i64, count: u32) -> Result<Vec<StoredEvent>> {
+        self.run(move |db| {
+            db.prepare_cached(
+                "SELECT author, class, parts, seq, conversation, turn FROM events
+                 JOIN messages ON messages.id = message JOIN turns ON turns.id = turn
+                 WHERE seq > ? ORDER BY seq LIMIT ?",
+            )?
+            .query_map((seq, count), |row| {
+                Ok(StoredEvent {
+                    seq: row.get("seq")?,
+                    conversation: ConversationId::new(row.get::<_, String>("conversation")?),
+                    turn: TurnId::new(row.get::<_, String>("turn")?),
+                    message: message(row)?,
+                })
+            })?
+            .collect()
+        })
+        .await
+    }
+
+    pub async fn last_seq(&self) -> Result<i64> {
+        self.run(|db| db.query_one("SELECT coalesce(max(seq), 0) FROM events", [], |row| row.get(0))).await
+    }
+
+    pub fn watch_events(&self) -> watch::Receiver<()> {
+        self.messages_added.subscribe()
+    }
+
+    async fn add(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
+        self.run(work).await?;
+        self.messages_added.send_replace(());
+        Ok(())
+    }
+}
+
+/// Adds nothing to a turn that has been replaced meanwhile.
+fn insert(db: &Connection, turn: &TurnId, messages: &[Message]) -> rusqlite::Result<()> {
+    for Message { author, class, parts, .. } in messages {
+        let added = db
+            .prepare_cached(
+                "INSERT INTO messages (turn, author, class, parts) SELECT id, ?, ?, ? FROM turns WHERE id = ?",
+            )?
+            .execute((Name(author), Name(class), Json(parts), turn.as_str()))?;
+        if added == 1 {
+            db.prepare_cached("INSERT INTO events (message) VALUES (last_insert_rowid())")?.execute([])?;
+        }
+    }
+    Ok(())
+}
+
+fn message(row: &Row) -> rusqlite::Result<Message> {
+    let (Name(author), Name(class), Json(parts)) = row.try_into()?;
+    Ok(Message { author, class, parts, heard: None })
+}
+
+fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Vec<StoredTurn>> {
+    let columns = "position, id, conversation, endpoint, manner, at, state, answered_by, heard, pending";
+    db.prepare_cached(&format!("SELECT {columns} FROM turns WHERE {filter}"))?
+        .query_map(params, |row| {
+            let id: String = row.get("id")?;
+            let mut messages: Vec<Message> = db
+                .prepare_cached("SELECT author, class, parts FROM messages WHERE turn = ? ORDER BY id")?
+                .query_map([&id], message)?
+                .collect::<rusqlite::Result<_>>()?;
+            let (request, reply) = messages.split_first_mut().ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+            if let Some(heard) = row.get::<_, Option<u32>>("heard")? {
+                mark_heard(reply, heard as usize);
+            }
+            Ok(StoredTurn {
+                position: row.get("position")?,
+                input: Input {
+                    turn: TurnId::new(id),
+                    conversation: ConversationId::new(row.get::<_, String>("conversation")?),
+                    endpoint: EndpointId::new(row.get::<_, String>("endpoint")?),
+                    author: request.author,
+                    manner: row.get::<_, Name<_>>("manner")?.0,
+                    text: request.text(),
+                    replaces: None,
+                },
+                at: row.get::<_, Millis>("at")?.0,
+                state: row.get::<_, Name<_>>("state")?.0,
+                answered_by: row.get::<_, Option<Name<_>>>("answered_by")?.map(|by| by.0),
+                pending: row.get::<_, Option<Json<_>>>("pending")?.map(|pending| pending.0),
+                messages,
+            })
+        })?
+        .collect()
+}
+
+/// The offset counts through the whole reply, which may be several messages.
+fn mark_heard(reply: &mut [Message], mut heard: usize) {
+    for message in reply {
+        let length = message.text().len();
+        message.heard = (heard < length).then_some(heard);
+        heard = heard.saturating_sub(length);
+    }
+}
