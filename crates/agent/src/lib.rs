@@ -8,6 +8,8 @@ mod error;
 mod markup;
 mod model;
 mod server;
+#[cfg(test)]
+mod tests;
 
 pub use converse::{Turn, converse};
 pub use embedded::EmbeddedModel;

@@ -6,6 +6,8 @@ mod generation;
 mod prompt;
 mod sampler;
 mod template;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::path::Path;

@@ -4,6 +4,10 @@ mod endpoint;
 mod failure;
 mod frames;
 mod reply;
+#[cfg(test)]
+mod stand_in;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 use std::time::Duration;
