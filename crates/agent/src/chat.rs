@@ -12,6 +12,7 @@ use crate::Request;
 pub const CALL_EXTRAS: &str = "chat-completions/extra_content";
 
 const OPENING: &str = "(The conversation begins.)";
+const ACKNOWLEDGED: &str = "Okay.";
 const INTERRUPTED: &str = "(I was interrupted.)";
 const NO_RESULT: &str = "The call was interrupted. Whether it took effect is unknown.";
 
@@ -29,10 +30,10 @@ pub fn messages(request: &Request, history: &[Message], tools: &[ToolSpec]) -> V
         let text = message.text();
         let text = text.trim();
         if is_user(message) {
-            if Some(index) == latest && !request.context.trim().is_empty() {
-                chat.user(&format!("<context>\n{}\n</context>", request.context.trim()));
-            }
             chat.user(text);
+            if Some(index) == latest && !request.context.trim().is_empty() {
+                chat.tell_beforehand(request.context.trim());
+            }
             continue;
         }
         let age = if Some(index) > latest { Age::Current } else { Age::Past };
@@ -116,6 +117,15 @@ impl Chat {
             self.say("assistant", INTERRUPTED);
         }
         self.say("user", text);
+    }
+
+    /// Puts `context` in an exchange of its own before the last user message. Many templates reject a
+    /// late system message, and a small model repeats whatever shares a message with the question.
+    fn tell_beforehand(&mut self, context: &str) {
+        let words = self.messages.pop();
+        self.say("user", context);
+        self.say("assistant", ACKNOWLEDGED);
+        self.messages.extend(words);
     }
 
     fn assistant(&mut self, text: &str, calls: Vec<Call>) {

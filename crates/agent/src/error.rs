@@ -42,6 +42,8 @@ pub enum ModelError {
     Unloadable,
     #[error("The model has no chat template that I can use. Choose an instruct or chat model.")]
     BadTemplate,
+    #[error("This computer's processor is too old for the built-in model. Use a model server instead.")]
+    OldProcessor,
     #[error("There isn't enough memory for the model. Close other programs, or choose a smaller model.")]
     OutOfMemory,
     #[error("The built-in model failed while answering. Try again, and restart me if it keeps happening.")]

@@ -49,6 +49,11 @@ impl Engine {
             _ if &magic != b"GGUF" => return Err(ModelError::NotGguf),
             _ => {}
         }
+        // llama.cpp is built with these instructions, and would crash without them.
+        #[cfg(target_arch = "x86_64")]
+        if !is_x86_feature_detected!("avx2") {
+            return Err(ModelError::OldProcessor);
+        }
         // By default every layer goes to the GPU, where the build and the machine have one.
         let model = LlamaModel::load_from_file(backend()?, path, &LlamaModelParams::default())
             .map_err(|_| ModelError::Unloadable)?;

@@ -20,7 +20,7 @@ fn the_context_sits_just_before_the_latest_words_and_a_final_notice_is_left_out(
         Message::from_text(Author::Host, "I have no model yet."),
     ];
     let sent = outgoing(&history, &[timer()]);
-    assert_eq!(contents(&sent[1..]), ["Hello", "Hi.", "<context>\nIt is noon.\n</context>\n\nWhat now?"]);
+    assert_eq!(contents(&sent[1..]), ["Hello", "Hi.", "It is noon.", "Okay.", "What now?"]);
 }
 
 #[test]

@@ -77,8 +77,9 @@ async fn a_real_model_answers() {
     let model = EmbeddedModel::load(&path).unwrap();
     assert_eq!(model.check().await, Ok(()));
     model.prepare(&Request { messages: Vec::new(), ..request("") }).await;
-    let said = Transcript::of_answer(&model, request("What is the capital of France?")).await.said();
-    assert!(said.contains("Paris"), "{said}");
+    let question = Request { context: "It is Saturday.".into(), ..request("What is the capital of Japan?") };
+    let said = Transcript::of_answer(&model, question).await.said();
+    assert!(said.contains("Tokyo") && !said.contains("Saturday"), "{said}");
 }
 
 #[test]
@@ -114,10 +115,7 @@ fn after_preparing_only_the_new_words_are_read() {
     request.messages.push(person("Which number?"));
     let prompt = prompt::for_answer(&engine, &request).unwrap();
     start(&engine, &mut cache, &request, Goal::Answer);
-    assert_eq!(
-        text_of(&engine, &prompt[cache.len()..]).trim_start(),
-        "Which number?<|im_end|>\n<|im_start|>assistant\n"
-    );
+    assert_eq!(text_of(&engine, &prompt[cache.len()..]), "Which number?<|im_end|>\n<|im_start|>assistant\n");
 }
 
 #[test]
@@ -154,8 +152,8 @@ async fn a_turn_overtakes_background_work_which_then_goes_on() {
     let long = Request { priority: Priority::Background, ..request(&"Many words. ".repeat(1000)) };
     let mut overtaken = model.stream(&long).await.unwrap();
     let mut next = model.stream(&Request { priority: Priority::Background, ..request("Hello") }).await.unwrap();
-    let said = Transcript::of_answer(&model, request("What is the capital of France?")).await.said();
-    assert!(said.contains("Paris"), "{said}");
+    let said = Transcript::of_answer(&model, request("Hello")).await.said();
+    assert!(said.contains(char::is_alphabetic), "{said}");
     assert_eq!(overtaken.next().now_or_never(), None);
     drop(overtaken);
     assert!(matches!(next.next().await, Some(Ok(Output::Text(_)))));
