@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::{Grammar, Sentence, is_dismissal, is_filler};
+use crate::{Grammar, Sentence, is_filler, is_stop};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new(&[include_str!("grammars/word_classes.grammar"), include_str!("grammars/completeness.grammar")])
@@ -25,7 +25,7 @@ pub fn completeness(text: &str) -> Completeness {
     let trails_off = ending.ends_with("..") || ending.ends_with(['…', ',', '-', '–', '—', ':']);
     if trails_off || is_filler(text) {
         Completeness::Unfinished
-    } else if is_dismissal(text) || GRAMMAR.accepts("finished", &sentence) {
+    } else if is_stop(text) || GRAMMAR.accepts("finished", &sentence) {
         Completeness::Finished
     } else if GRAMMAR.accepts("unfinished", &sentence) {
         Completeness::Unfinished

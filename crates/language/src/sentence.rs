@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::duration::unit_seconds;
+use crate::is_filler;
 
 const MOST_BYTES: usize = 2000;
 /// A grammar keeps the places between words in the bits of one `u128`.
@@ -65,6 +66,12 @@ impl Sentence {
         }
         let words: Vec<String> = spaced.split_whitespace().flat_map(spell_out).map(String::from).collect();
         (words.len() <= MOST_WORDS).then_some(Self { words })
+    }
+
+    /// "Set a, uh, timer" becomes "set a timer".
+    pub fn without_fillers(mut self) -> Self {
+        self.words.retain(|word| !is_filler(word));
+        self
     }
 
     pub fn words(&self) -> &[String] {
