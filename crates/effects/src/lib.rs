@@ -26,6 +26,9 @@ pub enum ToolError {
 pub trait Tool: Send + Sync {
     fn spec(&self) -> &ToolSpec;
 
+    /// Whether a model may call it. If not, only the person's own phrase reaches it.
+    fn is_for_model(&self) -> bool;
+
     /// What a call with these arguments would do. It changes nothing.
     fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError>;
 

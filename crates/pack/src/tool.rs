@@ -16,6 +16,7 @@ pub trait TypedTool: Send + Sync + 'static {
     const NAME: &'static str;
     /// For the model. Every word is read at each turn, so keep it short.
     const DESCRIPTION: &'static str;
+    const FOR_MODEL: bool = true;
     type Arguments: DeserializeOwned + JsonSchema + Send;
 
     fn plan(&self, arguments: &Self::Arguments) -> Vec<Effect>;
@@ -45,6 +46,10 @@ struct Erased<T> {
 impl<T: TypedTool> Tool for Erased<T> {
     fn spec(&self) -> &ToolSpec {
         &self.spec
+    }
+
+    fn is_for_model(&self) -> bool {
+        T::FOR_MODEL
     }
 
     fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError> {

@@ -1,0 +1,108 @@
+//! What the model is shown.
+
+use clark_agent::{Instructions, Priority, Request};
+use clark_protocol::{ConversationId, Input, Message, Part};
+use clark_store::{StoreError, StoredTurn, TurnState};
+use futures::StreamExt;
+
+use crate::Shared;
+
+const INSTRUCTIONS: &str = "You are Clark, a voice assistant on the person's computer. Your words are spoken aloud: \
+    answer directly, in one to three plain sentences unless asked for more, in the person's language. \
+    Their words may be transcribed imperfectly. Say so when you don't know.";
+const WITH_TOOLS: &str = "Use a tool when one fits, and never say that you did something unless a tool did it.";
+const WITHOUT_TOOLS: &str = "You cannot act or look anything up, so never say that you did.";
+
+const HISTORY_TURNS: u32 = 24;
+const HISTORY_BYTES: usize = 12_000;
+/// The start of the history moves this many turns at a time, so that a model's cache outlives most turns.
+const HISTORY_STRIDE: i64 = 8;
+
+pub async fn request(shared: &Shared, input: &Input) -> Result<Request, StoreError> {
+    let is_background = |past: &StoredTurn| {
+        let acted = past.messages.iter().flat_map(|it| &it.parts).any(|part| matches!(part, Part::Call(_)));
+        past.input.turn != input.turn && (acted || Some(&past.input.turn) != input.replaces.as_ref())
+    };
+    let mut request = before_input(shared, &input.conversation, is_background).await?;
+    request.messages.push(Message::from_text(input.author, &input.text));
+    Ok(request)
+}
+
+/// Has the model read the conversation so far whenever it is idle, so that a request adds only its own words.
+pub async fn keep_prepared(shared: &Shared) {
+    let mut models = shared.models.clone();
+    let mut accepted = shared.accepted.subscribe();
+    loop {
+        if let Some(model) = shared.ready_model()
+            && let Ok(request) = before_input(shared, &ConversationId::main(), |_| true).await
+        {
+            model.prepare(&request).await;
+        }
+        tokio::select! {
+            Ok(()) = models.changed() => {}
+            exchange = accepted.recv() => if let Ok(exchange) = exchange {
+                exchange.replies().count().await;
+            },
+        }
+    }
+}
+
+async fn before_input(
+    shared: &Shared,
+    conversation: &ConversationId,
+    wanted: impl Fn(&StoredTurn) -> bool,
+) -> Result<Request, StoreError> {
+    let mut turns = shared.surroundings.store.recent_turns(conversation.clone(), HISTORY_TURNS + 8).await?;
+    // A kept request is answered on its own, not in passing.
+    turns.retain(|turn| turn.state != TurnState::Kept && wanted(turn));
+    let messages = turns.split_off(history_start(&turns)).into_iter().flat_map(|turn| turn.messages);
+    let now = shared.surroundings.clock.now();
+    Ok(Request {
+        instructions: Instructions {
+            with_tools: format!("{INSTRUCTIONS} {WITH_TOOLS}"),
+            without_tools: format!("{INSTRUCTIONS} {WITHOUT_TOOLS}"),
+        },
+        tools: shared.tools.iter().filter(|tool| tool.is_for_model()).map(|tool| tool.spec().clone()).collect(),
+        messages: messages.filter_map(as_heard).collect(),
+        context: format!("It is {}.", now.strftime("%A, %B %-d, %Y, %-I:%M %p (%Q)")),
+        priority: Priority::Turn,
+    })
+}
+
+/// The latest turn is always shown, however long it is.
+fn history_start(turns: &[StoredTurn]) -> usize {
+    let mut bytes = 0;
+    let fitting = turns.iter().rev().take(HISTORY_TURNS as usize).take_while(|turn| {
+        bytes += turn.messages.iter().flat_map(|message| &message.parts).map(size).sum::<usize>();
+        bytes <= HISTORY_BYTES
+    });
+    let oldest = turns.len().saturating_sub(fitting.count().max(1));
+    if oldest == 0 {
+        return 0;
+    }
+    let older_half = oldest..oldest.midpoint(turns.len());
+    older_half.into_iter().find(|&index| turns[index].position % HISTORY_STRIDE == 0).unwrap_or(oldest)
+}
+
+fn size(part: &Part) -> usize {
+    match part {
+        Part::Text { text } => text.len(),
+        Part::Call(call) => call.arguments.to_string().len(),
+        Part::Result(result) => result.text.len(),
+        Part::Opaque { .. } => 0,
+    }
+}
+
+/// Cuts a reply to what the person heard.
+fn as_heard(mut message: Message) -> Option<Message> {
+    if let Some(mut left) = message.heard {
+        message.parts.retain_mut(|part| {
+            let Part::Text { text } = part else { return true };
+            let heard = text.floor_char_boundary(left);
+            left = left.saturating_sub(text.len());
+            text.truncate(heard);
+            !text.trim().is_empty()
+        });
+    }
+    (!message.parts.is_empty()).then_some(message)
+}

@@ -1,0 +1,127 @@
+//! A turn that the model answers.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use clark_agent::ModelError;
+use clark_protocol::{AnsweredBy, Author, Manner, Message, Reply, ToolCall, ToolResult};
+use clark_store::{Ending, StoreError};
+use futures::future::join_all;
+
+use crate::turn::{Activity, Conclusion, Turn};
+use crate::{ModelState, Shared, context, route};
+
+/// How long to wait for an interrupted reply to store what it had said. One inside a slow tool takes longer.
+const SETTLING: Duration = Duration::from_millis(100);
+
+enum Halt {
+    NoModel(String),
+    Model(ModelError),
+    Store(StoreError),
+    Interrupted,
+}
+
+pub async fn think(shared: &Shared, turn: &Turn) -> Result<Conclusion, StoreError> {
+    let mut steps = Steps { shared, turn, unrecorded: String::new(), recorded: 0, unsaved: None };
+    let outcome = tokio::select! {
+        (_, outcome) = async { tokio::join!(take_over(shared, turn), converse(&mut steps)) } => outcome,
+        () = interrupted(turn) => Err(Halt::Interrupted),
+    };
+    if let Some(error) = steps.unsaved {
+        return Err(error);
+    }
+
+    let untouched = steps.recorded == 0 && steps.unrecorded.is_empty();
+    let mut conclusion = match outcome {
+        Ok(()) => Conclusion { messages: Vec::new(), ending: Ending::Done(AnsweredBy::Model, None) },
+        Err(Halt::NoModel(why)) => keep(turn, &why),
+        Err(Halt::Model(error)) if error.is_unreachable() && untouched => keep(turn, &error.to_string()),
+        Err(Halt::Model(error)) => turn.failure(&error.to_string()),
+        Err(Halt::Store(error)) => return Err(error),
+        Err(Halt::Interrupted) => turn.failure("(Interrupted.)"),
+    };
+    if !steps.unrecorded.is_empty() {
+        conclusion.messages.insert(0, Message::from_text(Author::Model, steps.unrecorded));
+    }
+    Ok(conclusion)
+}
+
+/// The person's new request ends the reply to their last one. Programs are answered side by side.
+async fn take_over(shared: &Shared, turn: &Turn) {
+    turn.accepted().await;
+    if turn.input.author == Author::Person {
+        route::interrupt_others(shared, turn, |other| other.author == Author::Person);
+    }
+}
+
+/// The excuse is not stored: the answer will take its place.
+fn keep(turn: &Turn, why: &str) -> Conclusion {
+    turn.say(&format!("{why} I've kept your request, and will answer it when I can."));
+    Conclusion { messages: Vec::new(), ending: Ending::Kept }
+}
+
+/// A running tool is never dropped: the interruption takes hold once its result is stored.
+async fn interrupted(turn: &Turn) {
+    turn.interrupt.cancelled().await;
+    let _ = turn.activity.subscribe().wait_for(|activity| *activity != Activity::Tool).await;
+}
+
+async fn converse(steps: &mut Steps<'_>) -> Result<(), Halt> {
+    let Steps { shared, turn, .. } = *steps;
+    // Typing is committed at once, so it can wait to read what the reply that it ends had said.
+    if turn.input.manner == Manner::Typed {
+        take_over(shared, turn).await;
+    }
+    let ending: Vec<_> = shared.running().values().filter(|other| other.interrupt.is_cancelled()).cloned().collect();
+    let _ = tokio::time::timeout(SETTLING, join_all(ending.iter().map(|other| other.log.ended()))).await;
+
+    turn.activity.send_replace(Activity::Loading);
+    shared.model_wanted.notify_one();
+    let mut models = shared.models.clone();
+    let state = models.wait_for(|state| !matches!(state, ModelState::Loading)).await.map(|state| state.clone());
+    let model = match state {
+        Ok(ModelState::Ready(model)) => model,
+        Ok(ModelState::Absent(why)) => return Err(Halt::NoModel(why)),
+        Ok(ModelState::Loading) | Err(_) => return Err(Halt::NoModel("The language model stopped loading.".into())),
+    };
+    turn.activity.send_replace(Activity::Model);
+    let request = context::request(shared, &turn.input).await.map_err(Halt::Store)?;
+    clark_agent::converse(&*model, request, steps).await.map_err(Halt::Model)
+}
+
+struct Steps<'a> {
+    shared: &'a Shared,
+    turn: &'a Turn,
+    /// The text of the step in progress.
+    unrecorded: String,
+    recorded: usize,
+    unsaved: Option<StoreError>,
+}
+
+#[async_trait]
+impl clark_agent::Turn for Steps<'_> {
+    async fn text(&mut self, delta: &str) {
+        self.unrecorded.push_str(delta);
+        self.turn.log.push(Reply::Delta { text: delta.into() });
+    }
+
+    async fn run_tool(&mut self, call: &ToolCall) -> ToolResult {
+        if self.turn.interrupt.is_cancelled() {
+            return ToolResult { call: call.id.clone(), text: "Not run: the person interrupted.".into(), failed: true };
+        }
+        route::call_tool(self.shared, self.turn, call).await
+    }
+
+    async fn record(&mut self, messages: Vec<Message>) {
+        self.turn.accepted().await;
+        // Writing is not to be interrupted either, or the text would be stored twice.
+        self.turn.activity.send_replace(Activity::Tool);
+        self.unrecorded.clear();
+        self.recorded += 1;
+        if let Err(error) = self.shared.surroundings.store.add_messages(self.turn.input.turn.clone(), messages).await {
+            self.unsaved = Some(error);
+            self.turn.interrupt.cancel();
+        }
+        self.turn.activity.send_replace(Activity::Model);
+    }
+}

@@ -1,0 +1,165 @@
+//! The life of one turn: work starts on the draft, and nothing is stored or done before the commit.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use clark_protocol::{Answer, AnsweredBy, Author, Input, Message, Refusal, RefusalCause, Reply};
+use clark_store::{Ending, Pending, StoreError, StoredTurn};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::log::Log;
+use crate::{Exchange, Shared, patience, route};
+
+pub struct Turn {
+    pub input: Input,
+    pub began: Instant,
+    pub log: Log,
+    /// Ends the reply. A tool that is running still finishes.
+    pub interrupt: CancellationToken,
+    pub activity: watch::Sender<Activity>,
+    stage: watch::Sender<Stage>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Draft,
+    Committed,
+    /// The request is on disk.
+    Accepted,
+}
+
+/// What the turn is waiting for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    Loading,
+    Model,
+    Tool,
+}
+
+/// How a turn ends.
+pub struct Conclusion {
+    /// What is left to store.
+    pub messages: Vec<Message>,
+    pub ending: Ending,
+}
+
+impl Turn {
+    pub fn new(input: Input) -> Self {
+        Self {
+            input,
+            began: Instant::now(),
+            log: Log::default(),
+            interrupt: CancellationToken::new(),
+            activity: watch::Sender::new(Activity::Model),
+            stage: watch::Sender::new(Stage::Draft),
+        }
+    }
+
+    /// A turn whose request was stored earlier.
+    pub fn resumed(input: Input) -> Self {
+        let turn = Self::new(input);
+        turn.stage.send_replace(Stage::Accepted);
+        turn
+    }
+
+    pub fn commit(&self) {
+        self.stage.send_replace(Stage::Committed);
+    }
+
+    pub fn is_committed(&self) -> bool {
+        *self.stage.borrow() >= Stage::Committed
+    }
+
+    pub async fn accepted(&self) {
+        self.reached(Stage::Accepted).await;
+    }
+
+    async fn reached(&self, stage: Stage) {
+        // The sender is in `self`, so the wait cannot fail.
+        let _ = self.stage.subscribe().wait_for(|now| *now >= stage).await;
+    }
+
+    /// Adds the host's own words to the reply, and returns them as a message.
+    pub fn say(&self, words: &str) -> Message {
+        let gap = if self.log.text().ends_with(|last: char| !last.is_whitespace()) { " " } else { "" };
+        let text = format!("{gap}{words}");
+        self.log.push(Reply::Delta { text: text.clone() });
+        Message::from_text(Author::Host, text)
+    }
+
+    pub fn host_answer(&self, words: &str, pending: Option<Pending>) -> Conclusion {
+        Conclusion { messages: vec![self.say(words)], ending: Ending::Done(AnsweredBy::Host, pending) }
+    }
+
+    pub fn failure(&self, cause: &str) -> Conclusion {
+        Conclusion { messages: vec![self.say(cause)], ending: Ending::Done(AnsweredBy::Nobody, None) }
+    }
+}
+
+pub async fn conduct(shared: Arc<Shared>, turn: Arc<Turn>) {
+    let last = take(&shared, &turn).await.map_or_else(Reply::Refused, Reply::Done);
+    // Even a refusal waits, so that a draft leaves the table only by its own connection's word.
+    turn.reached(Stage::Committed).await;
+    shared.running().remove(&turn.input.turn);
+    turn.log.push(last);
+}
+
+async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal> {
+    let store = &shared.surroundings.store;
+    if let Some(first) = store.turn(turn.input.turn.clone()).await.map_err(unsaved)? {
+        check_repeat(&first.input, &turn.input)?;
+        return Ok(replay(turn, &first));
+    }
+    let accept = async {
+        turn.reached(Stage::Committed).await;
+        let now = shared.surroundings.clock.now().timestamp();
+        store.begin_turn(turn.input.clone(), now).await.map_err(unsaved)?;
+        turn.log.push(Reply::Accepted);
+        turn.stage.send_replace(Stage::Accepted);
+        let _ = shared.accepted.send(Exchange(turn.clone()));
+        Ok(())
+    };
+    let answer = async { Ok(patience::with_cues(turn, route::answer(shared, turn)).await) };
+    let ((), conclusion) = tokio::try_join!(accept, answer)?;
+    Ok(conclude(shared, turn, conclusion).await)
+}
+
+pub async fn conclude(shared: &Shared, turn: &Turn, Conclusion { messages, ending }: Conclusion) -> Answer {
+    let (answered_by, kept) = match ending {
+        Ending::Kept => (AnsweredBy::Nobody, true),
+        Ending::Done(by, _) => (by, false),
+    };
+    if let Err(error) = shared.surroundings.store.end_turn(turn.input.turn.clone(), messages, ending).await {
+        turn.say(&format!("I couldn't save this answer, because {error}."));
+    }
+    if kept {
+        shared.request_kept.notify_one();
+    }
+    Answer { text: turn.log.text(), answered_by }
+}
+
+/// A repeated id must bring the same message.
+pub fn check_repeat(first: &Input, again: &Input) -> Result<(), Refusal> {
+    if (&first.conversation, first.author, &first.text) == (&again.conversation, again.author, &again.text) {
+        return Ok(());
+    }
+    let reason = "That id belongs to a different message. Send this one with a new id.".into();
+    Err(Refusal { cause: RefusalCause::IdTaken, reason })
+}
+
+fn replay(turn: &Turn, first: &StoredTurn) -> Answer {
+    let text = match first.answered_by {
+        Some(_) => first.messages[1..].iter().map(Message::text).collect(),
+        None => "I have this request already, and will answer it when I have a model.".to_owned(),
+    };
+    turn.log.push(Reply::Accepted);
+    turn.log.push(Reply::Delta { text: text.clone() });
+    Answer { text, answered_by: first.answered_by.unwrap_or(AnsweredBy::Nobody) }
+}
+
+fn unsaved(error: StoreError) -> Refusal {
+    let reason =
+        format!("I couldn't save that message, so I did nothing with it: {error}. Check the disk's free space.");
+    Refusal { cause: RefusalCause::Unavailable, reason }
+}
