@@ -2,6 +2,7 @@
 //!
 //! No function takes a language: both are understood at once, typed or as a recogniser writes them.
 
+mod aside;
 mod completeness;
 mod control;
 mod duration;
@@ -9,6 +10,7 @@ mod grammar;
 mod number;
 mod sentence;
 
+pub use aside::is_aside;
 pub use completeness::{Completeness, completeness};
 pub use control::{MuteRequest, is_backchannel, is_dismissal, is_filler, is_stop, mute_request};
 pub use duration::{parse_duration, say_duration};

@@ -1,1 +1,22 @@
-//! Turn-taking: a pure state machine and its driver.
+//! Turn-taking: a pure state machine and its driver. It never answers; it carries the person's words to the
+//! conductor and the conductor's to the speaker.
+
+mod driver;
+mod ear;
+mod machine;
+mod recording;
+mod report;
+mod speech;
+mod synthesis;
+mod transcriber;
+
+pub use driver::{Control, Controls, Settings, Voice};
+pub use machine::{Phase, Waking};
+pub use recording::Recording;
+pub use report::{Report, Stages};
+pub use synthesis::read_aloud;
+pub use transcriber::Hearing;
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().name(name.into()).spawn(work).expect("the system should allow one more thread");
+}

@@ -1,0 +1,84 @@
+//! What an utterance's words call for, and how long to wait for more.
+
+use std::time::Duration;
+
+use clark_language::{Completeness, completeness, is_aside, is_backchannel, is_dismissal, is_filler, is_stop};
+
+use super::listening::Utterance;
+use super::{Access, Company, Ending, Heard, Machine, Moment, Waking};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// A cough, "mm-hm", Clark's own echo, or talk meant for someone else.
+    Nothing,
+    WakeAlone,
+    /// End the speech; there is nothing to ask the conductor.
+    Stop,
+    /// The rest of the request that Clark has just cut in on.
+    Continuation,
+    Request(String),
+    Unintelligible,
+}
+
+impl Machine {
+    /// The meaning, and the silence that settles it.
+    pub(super) fn interpret(&self, utterance: &Utterance, heard: Heard, end: Moment) -> (Meaning, Duration) {
+        let timings = &self.timings;
+        let nothing = (Meaning::Nothing, timings.after_nothing);
+        let text = match heard {
+            Heard::Text(text) => text,
+            // The person's "stop" must work even over a reply that has the word in it.
+            Heard::Echo(text) if is_stop(&text) || utterance.access == Access::Woken => text,
+            Heard::Failed if utterance.access == Access::Woken => {
+                return (Meaning::Unintelligible, timings.after_nothing);
+            }
+            Heard::Echo(_) | Heard::Failed => return nothing,
+        };
+
+        if text.is_empty() || (is_filler(&text) && !is_backchannel(&text)) {
+            return match (utterance.after_wake, text.is_empty()) {
+                (true, true) => (Meaning::WakeAlone, timings.before_chime),
+                (true, false) => (Meaning::WakeAlone, timings.after_unfinished),
+                (false, _) => nothing,
+            };
+        }
+        if self.ringing.is_some() && is_dismissal(&text) {
+            return (Meaning::Request(text), timings.after_finished);
+        }
+        if self.speech.is_some() && is_stop(&text) {
+            return (Meaning::Stop, timings.after_finished);
+        }
+        let answers_question = utterance.after == Ending::Question;
+        match utterance.access {
+            Access::StopOnly => return nothing,
+            Access::Invited if is_backchannel(&text) && !answers_question => return nothing,
+            Access::Invited if utterance.continues.is_some() => return (Meaning::Continuation, Duration::ZERO),
+            Access::Invited if self.is_overheard(utterance, &text) && !answers_question => return nothing,
+            Access::Invited | Access::Woken => {}
+        }
+
+        let by_words = match completeness(&text) {
+            Completeness::Finished => timings.after_finished,
+            Completeness::Unsure => timings.after_unsure,
+            Completeness::Unfinished => timings.after_unfinished,
+        };
+        (Meaning::Request(text), by_words.max(self.least_wait(utterance, end)))
+    }
+
+    fn is_overheard(&self, utterance: &Utterance, text: &str) -> bool {
+        self.waking == Waking::ByPhrase && utterance.replaces.is_none() && is_aside(text)
+    }
+
+    /// The wait that circumstances call for, whatever the words.
+    pub(super) fn least_wait(&self, utterance: &Utterance, end: Moment) -> Duration {
+        if utterance.access == Access::StopOnly {
+            Duration::ZERO
+        } else if utterance.replaces.is_some() || end.saturating_sub(utterance.start) > self.timings.long {
+            self.timings.after_long
+        } else if self.company == Company::Background {
+            self.timings.after_masked
+        } else {
+            Duration::ZERO
+        }
+    }
+}

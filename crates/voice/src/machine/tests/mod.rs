@@ -1,0 +1,3 @@
+mod conversations;
+mod properties;
+mod world;
