@@ -1,0 +1,51 @@
+//! `clark model`
+
+use anyhow::Result;
+use clark_models::{DEFAULT_CHAT, Library};
+
+use super::{print, show_progress};
+use crate::chat_model::Choice;
+use crate::home::Home;
+use crate::settings::Settings;
+
+#[derive(clap::Subcommand)]
+pub enum Model {
+    /// Download a GGUF model and make it the chat model
+    Get {
+        /// owner/repo, owner/repo:Q4_K_M or owner/repo/file.gguf on Hugging Face, or a file
+        #[arg(default_value = DEFAULT_CHAT)]
+        repo: String,
+    },
+    /// List the model files on this computer
+    List,
+}
+
+impl Model {
+    pub async fn run(self, home: &Home) -> Result<()> {
+        let library = Library::from_env()?;
+        match self {
+            Self::Get { repo } => {
+                Settings::load(home)?;
+                let file = std::path::absolute(library.gguf(&repo, &show_progress).await?)?.display().to_string();
+                // With a server set, `model` is the model's name there.
+                if !matches!(Choice::of(&Settings::load(home)?), Choice::Server { .. }) {
+                    Settings::save(home, "model", &file)?;
+                }
+                if Choice::of(&Settings::load(home)?) == Choice::Embedded(file.clone()) {
+                    print(format!("{file} is now the chat model."))?;
+                } else {
+                    print(format!(
+                        "{file} is here. To use it, unset CLARK_MODEL_URL and set CLARK_MODEL to that path."
+                    ))?;
+                }
+            }
+            Self::List => {
+                for (name, bytes) in library.list() {
+                    print(format!("{:>7} MB  {name}", bytes.div_ceil(1_000_000)))?;
+                }
+                print(format!("Models are kept in {}.", library.folder().display()))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The HTTP API, on loopback. Each route is declared once, for the router and the OpenAPI document alike.
+
+mod error;
+mod events;
+mod guard;
+pub mod messages;
+mod state;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use clark_protocol::{Author, MAX_INPUT_BYTES};
+use clark_voice::Controls;
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Info, OpenApi, Paths};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::assistant::Assistant;
+use crate::home::Home;
+use crate::status::Status;
+pub use error::Problem;
+use error::Rejection;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// JSON may spend six bytes on one byte of text.
+const MOST_BODY_BYTES: usize = 6 * MAX_INPUT_BYTES + 1024;
+
+pub struct Gateway {
+    assistant: Assistant,
+    status: watch::Receiver<Status>,
+    voice: Controls,
+    tokens: [(Author, String); 2],
+}
+
+type Shared = axum::extract::State<Arc<Gateway>>;
+
+impl Gateway {
+    pub fn new(home: &Home, assistant: Assistant, status: watch::Receiver<Status>, voice: Controls) -> Result<Self> {
+        let tokens = [(Author::Person, home.token(Author::Person)?), (Author::Program, home.token(Author::Program)?)];
+        Ok(Self { assistant, status, voice, tokens })
+    }
+
+    pub async fn serve(self, listener: TcpListener) -> std::io::Result<()> {
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        axum::serve(listener, router(Arc::new(self))).await
+    }
+}
+
+fn router(gateway: Arc<Gateway>) -> Router {
+    // The fallback is behind the token too, so that a stranger cannot tell which routes exist.
+    let guarded = OpenApiRouter::new()
+        .routes(routes!(messages::send))
+        .routes(routes!(messages::list))
+        .routes(routes!(events::follow))
+        .routes(routes!(state::status))
+        .routes(routes!(state::timers))
+        .routes(routes!(state::listen))
+        .fallback(async || Rejection::new(StatusCode::NOT_FOUND, "There is no such route. See /openapi.json."))
+        .layer(from_fn_with_state(gateway.clone(), guard::check_token));
+    let (router, mut document) = OpenApiRouter::with_openapi(OpenApi::new(Info::new("Clark", VERSION), Paths::new()))
+        .routes(routes!(health))
+        .routes(routes!(discovery))
+        .merge(guarded)
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
+    router
+        .route("/openapi.json", get(Json(document)))
+        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+        .layer(from_fn(guard::check_host_and_origin))
+        .with_state(gateway)
+}
+
+/// Whether the daemon is up.
+#[utoipa::path(get, path = "/health", responses((status = OK, description = "It is up", body = Object)))]
+async fn health() -> Json<Value> {
+    Json(json!({ "status": "ok" }))
+}
+
+/// What this is, and how to talk to it.
+#[utoipa::path(get, path = "/.well-known/clark.json", responses((status = OK, description = "Discovery", body = Object)))]
+async fn discovery() -> Json<Value> {
+    Json(json!({
+        "name": "Clark",
+        "version": VERSION,
+        "openapi": "/openapi.json",
+        "authentication": { "scheme": "bearer", "token_file": "$CLARK_HOME/token" },
+        "messages": "/conversations/main/messages/stream",
+        "events": "/events",
+    }))
+}

@@ -1,0 +1,52 @@
+//! The daemon's state, and the hotkey.
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use clark_clock::TimerInfo;
+use clark_protocol::Author;
+use clark_voice::Control;
+
+use super::{Problem, Rejection, Shared};
+use crate::status::{Condition, Status};
+
+/// What works, what Clark is doing, and how long recent turns took.
+#[utoipa::path(
+    get,
+    path = "/status",
+    responses((status = OK, description = "The status", body = Status), (status = "default", description = "Refused", body = Problem)),
+    security(("bearer" = [])),
+)]
+pub async fn status(State(gateway): Shared) -> Json<Status> {
+    Json(gateway.status.borrow().clone())
+}
+
+/// The running timers: `name` (or null), `seconds` as set, `due` and `ringing`.
+#[utoipa::path(
+    get,
+    path = "/timers",
+    responses((status = OK, description = "Soonest first", body = [Object]), (status = "default", description = "Refused", body = Problem)),
+    security(("bearer" = [])),
+)]
+pub async fn timers(State(gateway): Shared) -> Result<Json<Vec<TimerInfo>>, Rejection> {
+    Ok(Json(gateway.assistant.timers().await?))
+}
+
+/// Listen for one request without the wake phrase. It takes the person's token.
+#[utoipa::path(
+    post,
+    path = "/listen",
+    responses((status = NO_CONTENT, description = "Listening"), (status = "default", description = "Refused", body = Problem)),
+    security(("bearer" = [])),
+)]
+pub async fn listen(State(gateway): Shared, Extension(author): Extension<Author>) -> Result<StatusCode, Rejection> {
+    if author != Author::Person {
+        return Err(Rejection::new(StatusCode::FORBIDDEN, "Only the person can make Clark listen."));
+    }
+    let status = gateway.status.borrow().clone();
+    if status.muted || !matches!(status.microphone, Condition::Ready(_)) {
+        return Err(Rejection::new(StatusCode::CONFLICT, status.headline()));
+    }
+    gateway.voice.send(Control::PushToTalk).await;
+    Ok(StatusCode::NO_CONTENT)
+}

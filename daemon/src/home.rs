@@ -1,0 +1,114 @@
+//! `CLARK_HOME`: the folder that holds the database, the tokens and the settings, and through which the
+//! command line finds the daemon.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::Write;
+use std::net::SocketAddr;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use clark_protocol::Author;
+use clark_store::{Store, StoreError};
+
+/// How long to wait for a `clark ask` that has the database to itself.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Clone)]
+pub struct Home(PathBuf);
+
+/// One process at a time has the database. The others go through it, if it is a daemon.
+pub enum Access {
+    Daemon(SocketAddr),
+    Store(Store),
+}
+
+impl Home {
+    pub fn locate() -> Result<Self> {
+        let chosen = std::env::var_os("CLARK_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let usual = || Some(directories::BaseDirs::new()?.data_dir().join("clark"));
+        chosen.or_else(usual).map(Self).context("there is no home folder to keep Clark's data in; set CLARK_HOME")
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub async fn access(&self) -> Result<Access> {
+        self.create()?;
+        // SQLite gives its side files the database's mode, and the folder may be one that others can read.
+        self.open_private("clark.db")?;
+        let began = Instant::now();
+        loop {
+            if let Some(address) = self.daemon() {
+                return Ok(Access::Daemon(address));
+            }
+            match Store::open(&self.0) {
+                Err(StoreError::InUse(_)) if began.elapsed() < PATIENCE => {
+                    tokio::time::sleep(Duration::from_millis(20)).await
+                }
+                Err(error @ StoreError::InUse(_)) => bail!("{error}; wait for it to finish, or stop it"),
+                opened => return Ok(Access::Store(opened?)),
+            }
+        }
+    }
+
+    /// The running daemon's address. The daemon holds a lock on the file, so one left by a crash is never
+    /// believed, and no token goes to whatever has taken its port.
+    pub fn daemon(&self) -> Option<SocketAddr> {
+        let file = File::open(self.0.join("address")).ok()?;
+        file.try_lock_shared().err()?;
+        std::io::read_to_string(file).ok()?.trim().parse().ok()
+    }
+
+    /// The address stands for as long as the returned file is open.
+    pub fn publish(&self, address: SocketAddr) -> Result<File> {
+        let file = self.replace("address", &format!("{address}\n"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// The bearer token of the person or of programs, made on first use.
+    pub fn token(&self, author: Author) -> Result<String> {
+        let name = if author == Author::Person { "person-token" } else { "token" };
+        if let Some(token) = fs::read_to_string(self.0.join(name)).ok().filter(|token| !token.trim().is_empty()) {
+            return Ok(token.trim().to_owned());
+        }
+        let mut random = [0; 32];
+        getrandom::fill(&mut random)?;
+        let token: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
+        self.replace(name, &format!("{token}\n"))?;
+        Ok(token)
+    }
+
+    /// Writes a file whole or not at all, readable by its owner alone.
+    pub fn replace(&self, name: &str, text: &str) -> Result<File> {
+        self.create()?;
+        let path = self.0.join(name);
+        let write = || -> std::io::Result<File> {
+            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            file.write_all(text.as_bytes())?;
+            file.as_file().sync_all()?;
+            // A link, as dotfile managers make, is written through.
+            Ok(file.persist(fs::canonicalize(&path).as_ref().unwrap_or(&path))?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Opens a file for appending, readable by its owner alone.
+    pub fn open_private(&self, name: &str) -> Result<File> {
+        let path = self.0.join(name);
+        let opened = OpenOptions::new().append(true).create(true).mode(0o600).open(&path);
+        opened.with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    fn create(&self) -> Result<()> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.0);
+        made.with_context(|| format!("cannot use {} as Clark's home; set CLARK_HOME to a folder", self.0.display()))
+    }
+}
