@@ -121,7 +121,8 @@ fn open(path: &Path) -> Result<Box<dyn FormatReader>, RecordingError> {
     }
     let source = File::open(path).and_then(with_true_length).map_err(unreadable)?;
     let stream = MediaSourceStream::new(source, Default::default());
-    let probed = symphonia::default::get_probe().probe(&Default::default(), stream, Default::default(), Default::default());
+    let probed =
+        symphonia::default::get_probe().probe(&Default::default(), stream, Default::default(), Default::default());
     probed.map_err(|error| match error {
         Error::Unsupported(why) if why.contains("probe") => RecordingError::NotAudio(path.into()),
         error => undecodable(path, error),

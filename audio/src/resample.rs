@@ -29,6 +29,8 @@ pub(crate) struct Resampler {
     taken: u64,
     /// Counts the delay too.
     made: u64,
+    /// How long the input has been silent.
+    zeros: usize,
 }
 
 impl Resampler {
@@ -43,7 +45,7 @@ impl Resampler {
                 .interpolation(SincInterpolationType::Linear);
             Async::new_sinc(ratio, 1.0, &shape, LARGEST_PIECE, 1, FixedAsync::Input)
         });
-        Ok(Self { from, to, filter: filter.transpose().map_err(|_| BadRate(from))?, taken: 0, made: 0 })
+        Ok(Self { from, to, filter: filter.transpose().map_err(|_| BadRate(from))?, taken: 0, made: 0, zeros: 0 })
     }
 
     /// Appends to `output` all that can be known so far.
@@ -55,7 +57,16 @@ impl Resampler {
         };
         for piece in input.chunks(LARGEST_PIECE) {
             let start = output.len();
-            let made = filter_piece(filter, piece, output).expect("both buffers are sized as the filter asks");
+            let scaled = piece.len() * self.to as usize;
+            let silent = piece.iter().all(|&sample| sample == 0.0);
+            // An idle speaker costs nothing: zeros leave a filter that is full of zeros as it was.
+            let made = if silent && self.zeros > self.from as usize / 8 && scaled.is_multiple_of(self.from as usize) {
+                output.resize(start + scaled / self.from as usize, 0.0);
+                output.len() - start
+            } else {
+                filter_piece(filter, piece, output).expect("both buffers are sized as the filter asks")
+            };
+            self.zeros = if silent { self.zeros.saturating_add(piece.len()) } else { 0 };
             let delay_left = (filter.output_delay() as u64).saturating_sub(self.made);
             output.drain(start..start + made.min(delay_left as usize));
             self.made += made as u64;
@@ -98,6 +109,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::testing::{power, tone};
 
     fn converted(input: &[f32], piece: usize, from: u32, to: u32) -> Vec<f32> {
         let (mut resampler, mut output) = (Resampler::new(from, to).unwrap(), Vec::new());
@@ -106,16 +118,12 @@ mod tests {
         output
     }
 
-    fn tone(pitch: f64, rate: u32, length: usize) -> Vec<f32> {
-        (0..length).map(|at| (std::f64::consts::TAU * pitch * at as f64 / f64::from(rate)).sin() as f32).collect()
-    }
-
     #[test]
     fn speech_frequencies_pass_and_those_that_would_alias_do_not() {
         for rate in [22_050, 44_100, 48_000, 192_000] {
             let decibels = |pitch| {
                 let output = converted(&tone(pitch, rate, rate as usize / 4), 441, rate, 16_000);
-                10.0 * (output[1000..3000].iter().map(|sample| sample * sample).sum::<f32>() / 1000.0).log10()
+                10.0 * (power(&output[1000..3000]) / 0.125).log10()
             };
             assert!([100.0, 3000.0, 6500.0].map(decibels).iter().all(|level| level.abs() < 0.2), "{rate}");
             assert!([8100.0, 9000.0, 11_000.0].map(decibels).iter().all(|level| *level < -70.0), "{rate}");

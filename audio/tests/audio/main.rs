@@ -1,0 +1,4 @@
+mod devices;
+mod recordings;
+mod server;
+mod signal;
