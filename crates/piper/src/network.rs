@@ -59,7 +59,8 @@ impl Network {
             ids: node("input")?,
             length: node("input_lengths")?,
             scales: node("scales")?,
-            speaker: model.find_node("sid"),
+            // In a voice with one speaker, this name belongs to a table of weights.
+            speaker: model.find_node("sid").filter(|node| model.input_ids().contains(node)),
             sound: node("output")?,
             split: durations.zip(frames).map(|(durations, frames)| Split { durations, frames }),
             model,

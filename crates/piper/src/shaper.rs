@@ -9,8 +9,8 @@ const FADE_OUT: Duration = Duration::from_millis(12);
 /// Peaks above this are bent so that they never reach full scale, even after resampling.
 const KNEE: f32 = 0.7;
 const CEILING: f32 = 0.95;
-/// The RMS of speech in every voice (-20 dBFS).
-const LEVEL: f32 = 0.1;
+/// The RMS of speech in every voice (-22 dBFS).
+const LEVEL: f32 = 0.08;
 
 /// The gain that brings a voice that made this sound to the common level.
 pub fn gain_for(sound: &[f32]) -> Option<f32> {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use clark_models::Library;
 use clark_speech::{Cancel, EmbeddedHearing, EmbeddedVoice, HearingOptions, Opening, Recognizer, Synthesizer};
+use regex::bytes::Regex;
 
 use crate::chunks_of;
 
@@ -41,13 +42,14 @@ fn silence<'a>(samples: impl Iterator<Item = &'a f32>) -> usize {
     milliseconds(samples.take_while(|sample| sample.abs() < 0.008).count())
 }
 
-fn heard(voice: &EmbeddedVoice, reply: &str) -> String {
+fn heard(reply: &str) -> String {
     static HEARING: LazyLock<EmbeddedHearing> = LazyLock::new(|| {
         let folder = fetch(async |library| library.whisper("openai/whisper-base", &|_| {}).await.unwrap());
         EmbeddedHearing::load(&folder, HearingOptions::default()).unwrap()
     });
     let chunks = chunks_of("en", reply.split_inclusive(' '));
-    let samples = chunks.iter().flat_map(|chunk| slices(voice, &chunk.spoken).concat());
+    let voice = steady_voice(&fs::read(&*ONNX).unwrap());
+    let samples = chunks.iter().flat_map(|chunk| slices(&voice, &chunk.spoken).concat());
     let raw = tempfile::NamedTempFile::new().unwrap();
     fs::write(&raw, samples.flat_map(f32::to_ne_bytes).collect::<Vec<_>>()).unwrap();
     let mut sox = Command::new("sox");
@@ -60,7 +62,7 @@ fn heard(voice: &EmbeddedVoice, reply: &str) -> String {
 
 #[test]
 fn a_streamed_reply_is_understood() {
-    let heard = heard(&VOICE, "Your **package** should be ready on Tuesday morning. It costs $3.50.");
+    let heard = heard("Your **package** should be ready on Tuesday morning. It costs $3.50.");
     assert!(heard.contains("package should be ready on tuesday morning") && heard.contains("3.50"), "{heard}");
 }
 
@@ -71,7 +73,7 @@ fn a_sentence_starts_at_once_with_a_small_slice_at_a_steady_level() {
     assert!(slices.len() > 3 && milliseconds(slices[0].len()) < 450);
     assert!(silence(sound.iter()) <= 10);
     let level = (sound.iter().map(|x| x * x).sum::<f32>() / sound.len() as f32).sqrt();
-    assert!((0.05..0.15).contains(&level), "{level}");
+    assert!((0.04..0.14).contains(&level), "{level}");
     assert!(sound.iter().all(|sample| sample.abs() < 0.96));
 }
 
@@ -106,18 +108,26 @@ fn nothing_to_say_makes_no_sound() {
     assert!(["", " ", "...", "\0"].iter().all(|spoken| sound(spoken).is_empty()));
 }
 
-#[test]
-fn a_voice_that_cannot_be_split_speaks_whole_sentences() {
-    let mut model = fs::read(&*ONNX).unwrap();
-    let name = regex::bytes::Regex::new(r"dec\.conv_pre\.weight").unwrap();
-    model = name.replace_all(&model, b"dec.conv_one.weight").into_owned();
+/// The default voice with this network and no randomness.
+fn steady_voice(network: &[u8]) -> EmbeddedVoice {
     let folder = tempfile::tempdir().unwrap();
     let onnx = folder.path().join("voice.onnx");
-    fs::write(&onnx, model).unwrap();
-    fs::copy(ONNX.with_added_extension("json"), onnx.with_added_extension("json")).unwrap();
-    let voice = EmbeddedVoice::load(&onnx).unwrap();
-    assert_eq!(slices(&voice, "The last train is expected on Sunday.").len(), 2, "the sentence and its pause");
-    assert!(heard(&voice, "Your package should be ready soon.").contains("should be ready"));
+    let config = fs::read(ONNX.with_added_extension("json")).unwrap();
+    let config = Regex::new(r#"("noise_\w+":) *[0-9.]+"#).unwrap().replace_all(&config, b"$1 0");
+    fs::write(&onnx, network).unwrap();
+    fs::write(onnx.with_added_extension("json"), config).unwrap();
+    EmbeddedVoice::load(&onnx).unwrap()
+}
+
+#[test]
+fn slices_join_into_the_sound_that_a_voice_without_the_split_makes_whole() {
+    let network = fs::read(&*ONNX).unwrap();
+    let renamed = Regex::new(r"dec\.conv_pre\.weight").unwrap().replace_all(&network, b"dec.conv_one.weight");
+    let [sliced, whole] = [&*network, &*renamed].map(|bytes| slices(&steady_voice(bytes), "The last train is late."));
+    assert!(sliced.len() > 2 && whole.len() == 2, "the whole sentence, then its pause");
+    let (sliced, whole) = (sliced.concat(), whole.concat());
+    assert_eq!(sliced.len(), whole.len());
+    assert!(sliced.iter().zip(whole).all(|(sliced, whole)| (sliced - whole).abs() < 1e-3));
 }
 
 #[test]
