@@ -92,11 +92,17 @@ impl Filter {
         filtered
     }
 
-    /// Whether much is left, and it resembles what was taken away. A person does not; the echo does
-    /// when the volume, the delay or the room has changed.
+    /// The energy lately left in the linear output.
+    pub fn left(&self) -> f32 {
+        self.fit.left
+    }
+
+    /// Whether filtering made it louder, or left much that resembles what was taken away. A person
+    /// causes neither; the echo does when the volume, the delay or the room has changed.
     pub fn misfits(&self) -> bool {
         let Fit { removed, left, both } = self.fit;
-        left > MUCH_LEFT * removed && both * both > RESEMBLANCE * removed * left
+        let made_louder = removed + 2.0 * both < 0.0 && left < 4.0 * removed;
+        made_louder || left > MUCH_LEFT * removed && both * both > RESEMBLANCE * removed * left
     }
 }
 

@@ -32,6 +32,7 @@ pub(super) struct Found {
     served: u32,
     /// The richest playback that a filter has been trained on.
     lesson: f32,
+    hush: Hush,
 }
 
 impl Found {
@@ -44,6 +45,7 @@ impl Found {
             misfit: 0.0,
             served: 0,
             lesson: richness,
+            hush: Hush::default(),
         }
     }
 
@@ -81,15 +83,39 @@ impl Found {
 
     pub fn cancel(&mut self, tapes: &Tapes, heard: &[f32; FRAME]) -> Filtered {
         let mut filtered = self.filter.process(&tapes.reference.frame_before(self.follower.place() + LEAD), heard);
-        let misfits = self.filter.misfits();
-        self.misfit += MISFIT_STEP * (f32::from(misfits) - self.misfit);
+        self.misfit += MISFIT_STEP * (f32::from(self.filter.misfits()) - self.misfit);
         self.served = self.served.saturating_add(1);
-        if misfits {
+        if self.hush.covers(&self.filter) {
             // AEC3 would take what it cannot explain for the person.
             let hiss = noise(tapes.floor.sqrt(), tapes.microphone.end() as u32);
             filtered.suppressed.iter_mut().zip(hiss).for_each(|(sample, hiss)| *sample = hiss);
         }
         filtered
+    }
+}
+
+/// Outlasts a misfit by up to 150 ms, because an echo that has slipped later goes on
+/// after the filter expects nothing more.
+#[derive(Default)]
+struct Hush {
+    frames: u32,
+    /// The most that the filter left during the misfit. Anything 6 dB louder is a person.
+    ceiling: f32,
+}
+
+impl Hush {
+    const LONGEST: u32 = 15;
+
+    fn covers(&mut self, filter: &Filter) -> bool {
+        if filter.misfits() {
+            *self = Self { frames: Self::LONGEST.min(self.frames + 3), ceiling: self.ceiling.max(filter.left()) };
+        } else if self.frames > 0 && filter.left() <= 4.0 * self.ceiling {
+            self.frames -= 1;
+        } else {
+            *self = Self::default();
+            return false;
+        }
+        true
     }
 }
 

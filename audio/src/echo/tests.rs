@@ -179,6 +179,16 @@ fn a_longer_delay_and_a_change_of_volume_are_not_speech() {
 }
 
 #[test]
+fn dropouts_in_the_middle_of_a_reply_never_make_48_ms_of_speech() {
+    for (gain, slip) in [(0.3, 13), (1.0, 13), (0.3, 36), (1.0, 36)] {
+        let paths =
+            (0..).zip([0.0, 3.3, 5.1, 12.4, 14.9, 22.2, 24.6]).map(|(count, from)| (from, gain, 80 + count * slip));
+        let times = speech_times(&Scene { paths: paths.collect(), ..Scene::new(gain) }.run().quieted);
+        assert!(times.windows(3).all(|three| three[2] - three[0] > 0.04), "{gain}, {slip} ms: {times:?}");
+    }
+}
+
+#[test]
 fn a_person_shows_at_once_and_clearly_over_playback_even_when_the_clocks_drift() {
     for (gain, least_clarity) in [(0.3, 20.0), (1.0, 12.0)] {
         for drift_ppm in [0, 100, -100] {
