@@ -62,7 +62,6 @@ impl Keeper {
         let stopping = Arc::new(AtomicBool::new(false));
         let duty = Duty { side, name, wish: wish.clone(), stopping: stopping.clone(), mailbox };
         let thread = spawn(side.noun(), move || {
-            raise_priority();
             duty.run();
             drop(alive);
         });
@@ -166,16 +165,5 @@ fn wait(limit: Duration, step: Duration, done: impl Fn() -> bool) {
     let began = Instant::now();
     while let Some(left) = limit.checked_sub(began.elapsed()).filter(|_| !done()) {
         thread::park_timeout(left.min(step));
-    }
-}
-
-/// The streams' threads inherit it, and have only 10 ms to spare while inference takes every core.
-/// Where the user's limits do not allow it, nothing changes.
-fn raise_priority() {
-    #[cfg(target_os = "linux")]
-    {
-        const AS_PULSEAUDIO: i32 = -11;
-        // SAFETY: the call takes no pointers. On Linux it acts on the calling thread alone.
-        unsafe { libc::setpriority(libc::PRIO_PROCESS, 0, AS_PULSEAUDIO) };
     }
 }
