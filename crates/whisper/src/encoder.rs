@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 use rayon::prelude::*;
 use rten_gemm::PackedBMatrix;
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Softmax};
+use rten_vecmath::Gelu;
 
-use crate::kernels::{ATTENTION_SCALE, HEAD, add, multiply, pack, strided};
+use crate::kernels::{ATTENTION_SCALE, HEAD, Softmax, add, multiply, pack, strided};
 use crate::layers::{Attention, FeedForward, Norm};
 use crate::linear::Packed;
 use crate::mel::{HOP, Mel};
@@ -87,7 +87,7 @@ impl Layer {
                     None,
                 );
                 for row in weights.chunks_mut(frames) {
-                    Softmax::new_mut(row).dispatch();
+                    Softmax(row).dispatch();
                 }
                 multiply(&mut mix, strided(&weights, [count, frames], frames), values, 1., None);
                 for (row, mix) in attended.chunks_mut(width).zip(mix.chunks(HEAD)) {

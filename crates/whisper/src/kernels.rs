@@ -1,10 +1,11 @@
 //! Small vector routines, and the way into rten's f32 matrix product.
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_simd::functional::simd_map;
 use rten_simd::ops::{BitOps, NumOps};
-use rten_simd::{Isa, SimdOp};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
-use rten_vecmath::Softmax;
+use rten_vecmath::{Exp, MinMax, Sum};
 
 /// The width of an attention head in every size of Whisper.
 pub const HEAD: usize = 64;
@@ -51,6 +52,28 @@ pub fn add(sum: &mut [f32], other: &[f32]) {
     )
 }
 
+/// Softmax in place. rten's own finds the maximum outside its SIMD entry point, which is slow.
+pub struct Softmax<'a>(pub &'a mut [f32]);
+
+impl SimdOp for Softmax<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        let ops = isa.f32();
+        // The floor keeps subnormal numbers, which are slow, out of the products that follow.
+        let (max, floor) = (ops.splat(MinMax::new(self.0).eval(isa).1), ops.splat(-50.));
+        let row = simd_map(
+            ops,
+            self.0,
+            #[inline(always)]
+            |value| Exp::apply(isa, ops.max(ops.sub(value, max), floor)),
+        );
+        let scale = Sum::new(row).eval(isa).recip();
+        row.iter_mut().for_each(|value| *value *= scale);
+    }
+}
+
 /// One query's attention within one head. At this size a matrix product's set-up would cost more than the sums.
 pub struct Attend<'a> {
     pub query: &'a [f32; HEAD],
@@ -72,7 +95,7 @@ impl SimdOp for Attend<'_> {
             }
             *weight = ops.sum(dot) * ATTENTION_SCALE;
         }
-        Softmax::new_mut(&mut weights).eval(isa);
+        Softmax(&mut weights).eval(isa);
         let mut mix = [0.; HEAD];
         for (weight, value) in weights.iter().zip(self.values) {
             for (mix, value) in mix.iter_mut().zip(value) {

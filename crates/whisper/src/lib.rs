@@ -21,7 +21,7 @@ mod weights;
 pub use error::{Cancelled, LoadError};
 pub use model::Whisper;
 pub use score::{Glimpse, Score};
-pub use spellings::{Spelling, Spellings};
+pub use spellings::{Part, Slot, Spellings};
 pub use transcribe::{Hints, Transcription};
 pub use vocabulary::{Language, Prompt};
 

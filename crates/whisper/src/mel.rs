@@ -61,3 +61,24 @@ impl Mel {
         out
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(serde::Deserialize)]
+    struct Preprocessor {
+        mel_filters: Vec<Vec<f32>>,
+    }
+
+    #[tokio::test]
+    async fn filters_are_those_that_the_model_was_trained_with() {
+        let folder = clark_models::Library::from_env().unwrap().whisper("openai/whisper-base", &|_| {}).await.unwrap();
+        let published: Preprocessor = crate::weights::read_json(&folder.join("preprocessor_config.json")).unwrap();
+        assert_eq!(published.mel_filters.len(), 80);
+        for (filter, mut published) in Mel::new(80).filters.into_iter().zip(published.mel_filters) {
+            filter.into_iter().for_each(|(bin, weight)| published[bin] -= weight);
+            assert!(published.iter().all(|difference| difference.abs() < 1e-6), "{published:?}");
+        }
+    }
+}

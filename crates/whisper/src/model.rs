@@ -7,13 +7,15 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::decoder::{Decoder, Sound};
 use crate::encoder::Encoder;
-use crate::spellings::Part;
-use crate::vocabulary::{MAX_HINT_TOKENS, Vocabulary};
+use crate::vocabulary::Vocabulary;
 use crate::weights::{Config, Weights};
-use crate::{Cancelled, Language, LoadError, Prompt, Spelling, Spellings};
+use crate::{Cancelled, Language, LoadError, Prompt, Slot, Spellings};
 
 /// Writing is bound by memory, not by sums, and the other engines need cores too.
 const MAX_THREADS: usize = 4;
+
+/// A longer prompt or phrase would leave the decoder no room to write.
+const MAX_HINT_TOKENS: usize = 160;
 
 /// A loaded model. Calls block, and several threads may make them at once.
 pub struct Whisper {
@@ -38,7 +40,8 @@ impl Whisper {
             || Vocabulary::load(folder, config.vocab_size),
             || rayon::join(|| Encoder::load(&weights, &config), || Decoder::load(&weights, &config)),
         );
-        let min_frames = if config.d_model < 512 { 768 } else { 384 };
+        // Base and small keep their place in a shorter window than tiny and the large models do.
+        let min_frames = if (512..=768).contains(&config.d_model) { 384 } else { 768 };
         Ok(Self { encoder: encoder?, decoder: decoder?, vocabulary: vocabulary?, min_frames, threads })
     }
 
@@ -52,26 +55,19 @@ impl Whisper {
         self.vocabulary.english
     }
 
-    /// Only the first 64 tokens of `text` count.
+    /// Only the first 160 tokens of `text` count.
     pub fn prompt(&self, text: &str) -> Prompt {
         let mut tokens = self.vocabulary.encode(&format!(" {text}"));
         tokens.truncate(MAX_HINT_TOKENS);
         Prompt(tokens)
     }
 
-    /// Spellings of more than 64 tokens are left out. Gives `None` if that leaves nothing.
-    pub fn spellings(&self, all: impl IntoIterator<Item = Spelling>) -> Option<Spellings> {
-        let mut spellings = Spellings::default();
-        for Spelling { lead_in, greeting, name } in all {
-            let tokens: Vec<_> = [(lead_in, Part::LeadIn), (greeting, Part::Greeting), (name, Part::Name)]
-                .into_iter()
-                .flat_map(|(text, part)| self.vocabulary.encode(&text).into_iter().map(move |token| (token, part)))
-                .collect();
-            if (1..=MAX_HINT_TOKENS).contains(&tokens.len()) {
-                spellings.insert(&tokens);
-            }
-        }
-        (!spellings.next.is_empty()).then_some(spellings)
+    /// Every way to fill the slots in turn, or `None` if one is empty or over 160 tokens long.
+    pub fn spellings(&self, slots: &[Slot]) -> Option<Spellings> {
+        let encode = |slot: &Slot| slot.texts.iter().map(|text| self.vocabulary.encode(text)).collect::<Vec<_>>();
+        let slots: Vec<_> = slots.iter().map(|slot| (slot.part, encode(slot))).collect();
+        let longest: Option<usize> = slots.iter().map(|(_, choices)| choices.iter().map(Vec::len).max()).sum();
+        (longest? <= MAX_HINT_TOKENS).then(|| Spellings::new(&slots)).filter(|spellings| !spellings.complete)
     }
 
     pub(crate) fn hear(&self, samples: &[i16], frames: usize, cancel: &AtomicBool) -> Result<Sound<'_>, Cancelled> {

@@ -1,5 +1,6 @@
 //! Greedy transcription, with guards for the ways in which Whisper makes text up.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::decoder::{MAX_TOKENS, Sound};
@@ -15,6 +16,13 @@ const SILENT_FRAMES: usize = 128;
 /// above this. The first alone overlaps for a cough and for speech in noise. Both are asked without the prompt,
 /// which makes speech seem likelier than it is.
 const NOT_SPEECH: f32 = 0.06;
+
+/// large-v3-turbo has lost the no-speech token: it gives less than this whatever it hears.
+const UNTRAINED: f32 = 1e-6;
+
+/// Such a model answers noise with a few stock tokens ("Thank you."), though no first word is likelier than `GUESSING`.
+const STOCK_PHRASE: usize = 5;
+const GUESSING: f32 = 0.3;
 
 /// Guessed tokens that are checked in one pass over the weights.
 const LOOKAHEAD: usize = 7;
@@ -92,17 +100,21 @@ impl Pass<'_> {
         let odds = unprompted.next(&[vocabulary.start]);
         let language = self.hints.language.unwrap_or_else(|| vocabulary.spoken_language(&odds));
         let no_speech = vocabulary.no_speech(&odds);
-        if no_speech > NOT_SPEECH {
-            let odds = unprompted.next(&vocabulary.preamble(&Prompt::default(), language)[1..]);
-            if no_speech * vocabulary.no_words(&odds) > NOT_SPEECH {
-                return Ok(Some(Transcription::default()));
-            }
+        let mut first_word = || unprompted.next(&vocabulary.preamble(&Prompt::default(), language)[1..]);
+        // A sound only reaches the full window once the short one has found speech in it.
+        let may_be_noise = self.window == Window::Short;
+        if may_be_noise && no_speech > NOT_SPEECH && no_speech * vocabulary.no_words(&first_word()) > NOT_SPEECH {
+            return Ok(Some(Transcription::default()));
         }
         let prompt = (self.hints.prompt)(language);
-        match self.write(&prompt, language)? {
-            Some(written) if self.echoes(&written, &prompt) => self.write(&Prompt::default(), language),
-            written => Ok(written),
-        }
+        let written = match self.write(&prompt, language)? {
+            Some(written) if self.echoes(&written, &prompt) => self.write(&Prompt::default(), language)?,
+            written => written,
+        };
+        Ok(written.map(|written| {
+            let unvetted = may_be_noise && no_speech < UNTRAINED && written.tokens.len() <= STOCK_PHRASE;
+            if unvetted && first_word().iter().all(|odds| odds.exp() < GUESSING) { Default::default() } else { written }
+        }))
     }
 
     fn write(&self, prompt: &Prompt, language: Language) -> Result<Option<Transcription>, Cancelled> {
@@ -120,9 +132,12 @@ impl Pass<'_> {
             for (checked, mut odds) in reading.read(&unread, guess.len() + 1).into_iter().enumerate() {
                 let token = if let Some(spellings) = opening {
                     let token = likeliest(&odds, spellings.next.keys().copied()).unwrap_or(vocabulary.end);
-                    opening = spellings.next.get(&token).filter(|rest| !rest.complete);
+                    opening = spellings.next.get(&token).map(Arc::as_ref).filter(|rest| !rest.complete);
                     token
                 } else {
+                    if self.hints.opening.is_some() && written.probabilities.is_empty() {
+                        vocabulary.end_word(&mut odds);
+                    }
                     let token = vocabulary.choose(&mut odds, &written.tokens);
                     if token == vocabulary.end {
                         return Ok((!self.doubts(&bare, 2)).then(|| self.finished(written)));
@@ -177,4 +192,26 @@ fn without_loop(mut written: Transcription) -> Transcription {
     written.tokens.truncate(written.tokens.len() - extra);
     written.probabilities.truncate(written.probabilities.len() - extra);
     written
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_earlier_text_is_picked_up_again_after_a_difference() {
+        let earlier = [1, 2, 3, 4, 2, 5];
+        assert_eq!(continuation(&earlier, &[]), earlier);
+        assert_eq!(continuation(&earlier, &[9, 2]), [3, 4, 2, 5]);
+        assert_eq!(continuation(&earlier, &[1, 2, 9, 2]), [5]);
+        assert!(continuation(&earlier, &[1, 9]).is_empty() && continuation(&[], &[]).is_empty());
+    }
+
+    #[test]
+    fn an_endless_loop_is_cut_to_one_turn_and_the_opening_kept() {
+        let looping =
+            Transcription { tokens: vec![7, 1, 2, 3, 2, 3, 2, 3, 2], probabilities: vec![1.; 8], text: "".into() };
+        let cut = without_loop(looping);
+        assert_eq!((&cut.tokens[..], cut.text_tokens()), (&[7, 1, 2, 3][..], &[1, 2, 3][..]));
+    }
 }

@@ -14,9 +14,6 @@ pub type Token = u32;
 /// Smaller vocabularies belong to the English-only models.
 const MULTILINGUAL_SIZE: usize = 51_865;
 
-/// Longer prompts and spellings would leave the decoder no room to write.
-pub const MAX_HINT_TOKENS: usize = 64;
-
 /// A language that the model knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Language(Token);
@@ -52,6 +49,14 @@ pub struct Vocabulary {
 /// The probability that the next token is one of `tokens`.
 fn share(odds: &[f32], tokens: &[Token]) -> f32 {
     tokens.iter().map(|&token| odds[token as usize].exp()).sum()
+}
+
+fn rule_out(odds: &mut [f32], tokens: &[Token]) {
+    for &token in tokens {
+        if let Some(odds) = odds.get_mut(token as usize) {
+            *odds = f32::NEG_INFINITY;
+        }
+    }
 }
 
 /// The likeliest of `tokens`.
@@ -151,14 +156,16 @@ impl Vocabulary {
         (1. - share(odds, &self.suffixes)).max(0.)
     }
 
+    /// Rules out carrying on the last word.
+    pub fn end_word(&self, odds: &mut [f32]) {
+        rule_out(odds, &self.suffixes);
+    }
+
     /// The likeliest token that may follow `written`.
     pub fn choose(&self, odds: &mut [f32], written: &[Token]) -> Token {
         let at_start = if written.is_empty() { &self.generation.begin_suppress_tokens[..] } else { &[] };
-        for &token in self.generation.suppress_tokens.iter().chain(at_start) {
-            if let Some(odds) = odds.get_mut(token as usize) {
-                *odds = f32::NEG_INFINITY;
-            }
-        }
+        rule_out(odds, at_start);
+        rule_out(odds, &self.generation.suppress_tokens);
         likeliest(odds, 0..self.end + 1).unwrap_or(self.end)
     }
 }

@@ -1,10 +1,10 @@
 //! A typed wake phrase, and the ways in which a transcript might write it.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::time::Duration;
 
-use clark_whisper::Spelling;
+use clark_whisper::{Part, Slot};
+use unicode_normalization::UnicodeNormalization;
 
 use super::HearingError;
 
@@ -16,6 +16,9 @@ const GREETINGS: [&str; 5] = ["Hey", "Hi", "Hello", "Okay", "OK"];
 
 /// What else people say on their way into the phrase.
 const FILLERS: [&str; 9] = ["Um", "Uh", "Erm", "Oh", "Ah", "So", "Well", "Yeah", "Alright"];
+
+/// What a transcript may put after a word.
+const MARKS: [&str; 7] = ["", ",", ".", "!", "...", "-", "、"];
 
 pub struct Phrase {
     words: Vec<String>,
@@ -31,7 +34,7 @@ impl Phrase {
     pub fn parse(typed: &str) -> Result<Self, HearingError> {
         let words: Vec<String> = (typed.split_whitespace())
             .filter(|word| word.contains(char::is_alphanumeric))
-            .map(|word| word.trim_matches(|mark: char| mark.is_ascii_punctuation()).to_owned())
+            .map(|word| word.trim_matches(|mark: char| mark.is_ascii_punctuation()).nfc().collect())
             .collect();
         if words.is_empty() {
             Err(HearingError::EmptyWakePhrase)
@@ -67,46 +70,27 @@ impl Phrase {
     }
 
     /// The phrase in each likely case and punctuation, alone and after a filler.
-    pub fn spellings(&self) -> Vec<Spelling> {
-        let (greeting, name) = self.parts();
-        let mut names = cases(&name[..1]);
-        if name.len() > 1 {
-            names = joined(&joined(&names, ["", " ", ", ", "-"]), cases(&name[1..]));
-        }
-        let greetings = match greeting {
-            Some(word) if ["ok", "okay"].contains(&&*word.to_lowercase()) => &cases(&["ok"]) | &cases(&["okay"]),
-            Some(word) => cases(&[word]),
-            None => [String::new()].into(),
-        };
-        let gaps: &[&str] = if greeting.is_some() { &[" ", ", ", "! ", ". "] } else { &[" "] };
-        let spaced = |word: &str| if word.is_empty() { String::new() } else { format!(" {word}") };
-        let fillers = GREETINGS.iter().chain(&FILLERS).map(|word| spaced(word));
-        let mut all = Vec::new();
-        for lead_in in joined(fillers, ["", ",", ".", "..."]).into_iter().chain([String::new()]) {
-            for greeting in greetings.iter().map(|word| spaced(word)) {
-                let spelling = |name| Spelling { lead_in: lead_in.clone(), greeting: greeting.clone(), name };
-                all.extend(joined(gaps, &names).into_iter().map(spelling));
+    pub fn slots(&self) -> Vec<Slot> {
+        let fillers = GREETINGS.iter().chain(&FILLERS);
+        let lead_ins = fillers.flat_map(|word| MARKS.map(|mark| format!(" {word}{mark}"))).chain([String::new()]);
+        let mut slots = vec![Slot { part: Part::LeadIn, texts: lead_ins.collect() }];
+        let greets = self.parts().0.is_some();
+        for (index, word) in self.words.iter().enumerate() {
+            let part = if greets && index == 0 { Part::Greeting } else { Part::Name };
+            if index > 0 {
+                slots.push(Slot { part, texts: MARKS.map(Into::into).into() });
             }
+            let mut cases = BTreeSet::from([word.clone(), word.to_lowercase(), word.to_uppercase(), capitalized(word)]);
+            if cases.contains("ok") || cases.contains("okay") {
+                cases.extend(["OK", "Okay", "okay"].map(Into::into));
+            }
+            let mut texts: Vec<_> = cases.iter().map(|case| format!(" {case}")).collect();
+            // Names get run together, and some scripts have no spaces at all.
+            if index > usize::from(greets) || !word.is_ascii() {
+                texts.extend(cases);
+            }
+            slots.push(Slot { part, texts });
         }
-        // Scripts that do not space their words start without a space too.
-        if !self.could_be_english() {
-            let unspaced = cases(&self.words).into_iter().map(|words| words.replace(' ', ""));
-            all.extend(unspaced.map(|name| Spelling { lead_in: String::new(), greeting: String::new(), name }));
-        }
-        all
+        slots
     }
-}
-
-/// The words as typed, in lower case, in capitals, and with capital initials.
-fn cases(words: &[impl AsRef<str>]) -> BTreeSet<String> {
-    let changes: [fn(&str) -> String; 4] = [str::to_owned, str::to_lowercase, str::to_uppercase, capitalized];
-    changes.map(|change| words.iter().map(|word| change(word.as_ref())).collect::<Vec<_>>().join(" ")).into()
-}
-
-/// Each of `starts` followed by each of `ends`.
-fn joined(
-    starts: impl IntoIterator<Item: Display>,
-    ends: impl IntoIterator<Item: Display> + Clone,
-) -> BTreeSet<String> {
-    starts.into_iter().flat_map(|start| ends.clone().into_iter().map(move |end| format!("{start}{end}"))).collect()
 }

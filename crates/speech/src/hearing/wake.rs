@@ -15,16 +15,17 @@ const SLACK: Duration = Duration::from_millis(1300);
 // The thresholds are log-probabilities, and the same for every phrase.
 
 /// From here up, the phrase was said.
-const SURE: f32 = -3.;
+const SURE: f32 = -4.;
 
-/// Below this it was not. What lies between is a near miss, and gets a second look with the name as the prompt.
+/// Below either of these it was not. What lies between is a near miss, and gets a second look with the name as the prompt.
 const HOPELESS: f32 = -12.;
+const HOPELESS_NAME: f32 = -7.;
 
 /// On the second look a slurred greeting is forgiven ("A Clark", "Take Clark"), but not a missing one...
 const SECOND_WHOLE: f32 = -6.;
 
 /// ...and the name must now beat its rivals. "Clock" gives way to it, while a real "Mark" or "park" does not.
-const SECOND_NAME: f32 = -1.2;
+const SECOND_NAME: f32 = -1.3;
 
 pub struct Wake {
     engine: Arc<Engine>,
@@ -34,14 +35,17 @@ pub struct Wake {
 
 impl Wake {
     pub fn new(engine: Arc<Engine>, phrase: Phrase) -> Result<Self, HearingError> {
-        let spellings = engine.whisper.spellings(phrase.spellings()).ok_or(HearingError::LongWakePhrase)?;
+        let spellings = engine.whisper.spellings(&phrase.slots()).ok_or(HearingError::LongWakePhrase)?;
         Ok(Self { engine, phrase, spellings })
     }
 
     fn starts(&self, glimpse: &Glimpse, language: Language) -> Result<bool, HearingError> {
         let first = glimpse.score(&self.spellings, language, &Prompt::default(), HOPELESS)?;
-        if !(HOPELESS..SURE).contains(&first.whole) {
-            return Ok(first.whole >= SURE);
+        if first.whole >= SURE {
+            return Ok(true);
+        }
+        if first.whole < HOPELESS || first.name < HOPELESS_NAME {
+            return Ok(false);
         }
         // Several spellings a little below the bar can add up to it.
         let second = glimpse.score(&self.spellings, language, &self.engine.prompt(language), SECOND_WHOLE - 2.)?;
