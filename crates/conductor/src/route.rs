@@ -1,10 +1,12 @@
 //! Who answers: a stop, else a pack's phrase, else the model.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use clark_pack::{Pack, Phrase};
 use clark_protocol::{Author, Input, Message, Part, ToolCall, ToolResult};
 use clark_store::{Pending, Record, StoreError};
+use futures::FutureExt;
 use jiff::SignedDuration;
 
 use crate::turn::{Activity, Conclusion, Turn};
@@ -22,7 +24,12 @@ enum Route {
 
 pub async fn answer(shared: &Shared, turn: &Turn) -> Conclusion {
     let answered = async { follow(shared, turn, choose(shared, &turn.input).await?).await };
-    answered.await.unwrap_or_else(|error| turn.failure(&format!("I couldn't do that, because {error}.")))
+    // A bug in a pack or an adapter must not leave the person waiting for ever.
+    match AssertUnwindSafe(answered).catch_unwind().await {
+        Ok(Ok(conclusion)) => conclusion,
+        Ok(Err(error)) => turn.failure(&format!("I couldn't do that, because {error}.")),
+        Err(_) => turn.failure("Something went wrong inside me. Check the result before you ask again."),
+    }
 }
 
 /// Only reads, because the input may be a draft.

@@ -123,5 +123,9 @@ impl clark_agent::Turn for Steps<'_> {
             self.turn.interrupt.cancel();
         }
         self.turn.activity.send_replace(Activity::Model);
+        if self.turn.interrupt.is_cancelled() {
+            // The loop is dropped here, before it can ask the model again.
+            std::future::pending().await
+        }
     }
 }
