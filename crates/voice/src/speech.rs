@@ -75,21 +75,15 @@ impl Speech {
         self.add(chunks);
     }
 
-    /// Speaks what is written without waiting for the rest of its sentence.
-    pub fn flush(&mut self) {
-        let chunks = self.script.finish();
-        self.add(chunks);
-    }
-
     /// Speaks words that are no part of the written answer.
     pub fn interject(&mut self, words: String) {
-        self.flush();
         let end = self.written.len();
         self.add(vec![Chunk { spoken: words, written: end..end }]);
     }
 
     pub fn end(&mut self) {
-        self.flush();
+        let chunks = self.script.finish();
+        self.add(chunks);
         self.is_written = true;
     }
 

@@ -38,10 +38,7 @@ impl Driver {
                 self.stopwatch.first_words.get_or_insert(now);
                 speech.write(&text);
             }
-            Reply::Working => {
-                speech.flush();
-                self.inputs.extend((!speech.is_sounding()).then_some(Input::Working));
-            }
+            Reply::Working => self.inputs.extend((!speech.is_sounding()).then_some(Input::Working)),
             Reply::Delayed { reason } => speech.interject(reason),
             Reply::Done(_) => speech.end(),
             Reply::Refused(refusal) => {

@@ -3,6 +3,8 @@
 mod segmenter;
 mod spotter;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod voices;
 
 use std::time::Duration;

@@ -31,6 +31,7 @@ pub struct Utterance {
     /// The turn that this has been joined to.
     pub replaces: Option<TurnNumber>,
     words: Words,
+    caption_due: Moment,
     /// The text that the conductor is working on.
     draft: Option<String>,
     revision: Revision,
@@ -38,7 +39,7 @@ pub struct Utterance {
 
 #[derive(Debug)]
 enum Words {
-    Unknown { caption_due: Moment },
+    Unknown,
     Asked { ticket: Ticket, purpose: Purpose },
     Known { meaning: Meaning, settles: Moment },
 }
@@ -50,7 +51,7 @@ impl Machine {
         }
         self.talk = Talk::Talking { since };
         if self.utterance.is_some() {
-            return self.forget_words(now);
+            return self.go_on(now);
         }
         let invitation = self.invitation.filter(|invitation| since <= invitation.until);
         let continues = self.speech.and_then(|speech| self.carried_on(speech, since));
@@ -104,19 +105,23 @@ impl Machine {
     pub(super) fn on_words(&mut self, ticket: Ticket, heard: Heard, now: Moment) {
         let Some(utterance) = &self.utterance else { return };
         let words = match utterance.words {
-            Words::Asked { ticket: asked, purpose: Purpose::Caption } if asked == ticket => {
-                self.caption(&heard);
-                Words::Unknown { caption_due: now + self.timings.between_captions }
-            }
+            Words::Asked { ticket: asked, purpose: Purpose::Caption } if asked == ticket => Words::Unknown,
             Words::Asked { ticket: asked, purpose: Purpose::Draft } if asked == ticket => {
                 let end = self.end_of_speech(now);
                 let (meaning, wait) = self.interpret(utterance, heard.clone(), end);
-                self.caption(&heard);
                 Words::Known { meaning, settles: end + wait }
             }
             _ => return,
         };
-        self.set_words(words);
+        if let Some(utterance) = &mut self.utterance {
+            (utterance.words, utterance.caption_due) = (words, now + self.timings.between_captions);
+        }
+        if let Heard::Text(text) = heard
+            && !text.is_empty()
+            && self.shows_captions()
+        {
+            self.act(Action::Caption(text));
+        }
     }
 
     pub(super) fn listening_timers(&self) -> [Option<Timer>; 2] {
@@ -128,14 +133,14 @@ impl Machine {
                     _ if utterance.draft.is_some() => {
                         Some(timer(since + timings.draft_outlived, |it, _| it.withdraw()))
                     }
-                    Words::Unknown { caption_due } if self.shows_captions() => {
-                        Some(timer(*caption_due, |this, now| this.transcribe(Purpose::Caption, now)))
+                    Words::Unknown if self.shows_captions() => {
+                        Some(timer(utterance.caption_due, |this, now| this.transcribe(Purpose::Caption, now)))
                     }
                     _ => None,
                 };
                 [next, Some(timer(self.limit(utterance), Self::cut_short))]
             }
-            (Talk::Quiet { since }, Words::Unknown { .. } | Words::Asked { purpose: Purpose::Caption, .. }) => {
+            (Talk::Quiet { since }, Words::Unknown | Words::Asked { purpose: Purpose::Caption, .. }) => {
                 // Someone who pauses often is not transcribed at every breath.
                 let due = since + self.least_wait(utterance, since).saturating_sub(timings.draft_lead) / 2;
                 let due = if self.is_masked() { due.max(since + timings.masked_tail) } else { due };
@@ -178,7 +183,8 @@ impl Machine {
             after: Ending::Statement,
             continues: None,
             replaces: None,
-            words: Words::Unknown { caption_due: now + self.timings.between_captions },
+            words: Words::Unknown,
+            caption_due: now + self.timings.between_captions,
             draft: None,
             revision: 0,
         })
@@ -186,24 +192,23 @@ impl Machine {
 
     /// Drops the utterance and all work on it.
     fn close(&mut self) {
-        self.forget_words(Moment::ZERO);
         self.withdraw();
-        self.utterance = None;
-    }
-
-    fn set_words(&mut self, words: Words) {
-        if let Some(utterance) = &mut self.utterance {
-            utterance.words = words;
+        if let Some(Utterance { words: Words::Asked { .. }, .. }) = self.utterance.take() {
+            self.act(Action::CancelTranscription);
         }
     }
 
-    fn forget_words(&mut self, now: Moment) {
-        match self.utterance.as_ref().map(|utterance| &utterance.words) {
-            Some(Words::Unknown { .. }) | None => return,
-            Some(Words::Asked { .. }) => self.act(Action::CancelTranscription),
-            Some(Words::Known { .. }) => {}
+    /// The pause was not the end. A transcription under way can still serve as a caption, if one is due.
+    fn go_on(&mut self, now: Moment) {
+        let shows_captions = self.shows_captions();
+        let Some(utterance) = &mut self.utterance else { return };
+        match std::mem::replace(&mut utterance.words, Words::Unknown) {
+            Words::Asked { ticket, .. } if shows_captions && now >= utterance.caption_due => {
+                utterance.words = Words::Asked { ticket, purpose: Purpose::Caption };
+            }
+            Words::Asked { .. } => self.act(Action::CancelTranscription),
+            Words::Unknown | Words::Known { .. } => {}
         }
-        self.set_words(Words::Unknown { caption_due: now + self.timings.between_captions });
     }
 
     fn end_of_speech(&self, now: Moment) -> Moment {
@@ -221,15 +226,6 @@ impl Machine {
     fn shows_captions(&self) -> bool {
         let is_woken = self.utterance.as_ref().is_some_and(|utterance| utterance.access == Access::Woken);
         is_woken || self.waking == Waking::OpenMicrophone
-    }
-
-    fn caption(&mut self, heard: &Heard) {
-        if let Heard::Text(text) = heard
-            && !text.is_empty()
-            && self.shows_captions()
-        {
-            self.act(Action::Caption(text.clone()));
-        }
     }
 
     fn transcribe(&mut self, purpose: Purpose, now: Moment) {
