@@ -20,7 +20,9 @@ ASIDES = [", according to my notes", " as far as I can tell", ", unless somethin
 class Request:
     heard: str
     arrived: float
+    messages: list[dict[str, Any]]
     first_token: float | None = None
+    reply: str = ""
 
 
 def last_user_text(messages: list[dict[str, Any]]) -> str:
@@ -38,9 +40,11 @@ def last_user_text(messages: list[dict[str, Any]]) -> str:
 class Model:
     """Answers streamed chat completions with sentences that differ each time, so none can be cached."""
 
-    def __init__(self, now: Callable[[], float], first_token_s: float) -> None:
+    def __init__(self, now: Callable[[], float], first_token_s: float, port: int = 0) -> None:
         self.requests: list[Request] = []
         self.sentences = 1
+        self.first_token_s = first_token_s
+        self.fixed_reply: str | None = None
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -52,13 +56,13 @@ class Model:
 
             def do_POST(self) -> None:
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                request = Request(last_user_text(body["messages"]), now())
+                request = Request(last_user_text(body["messages"]), now(), body["messages"])
                 model.requests.append(request)
-                time.sleep(first_token_s)
+                time.sleep(model.first_token_s)
                 try:
                     self.begin("text/event-stream")
-                    request.first_token = now()
-                    for index, word in enumerate(model.reply().split()):
+                    request.first_token, request.reply = now(), model.reply()
+                    for index, word in enumerate(request.reply.split()):
                         self.send({"role": "assistant", "content": f" {word}" if index else word}, None)
                         time.sleep(1 / WORDS_PER_SECOND)
                     self.send({}, "stop")
@@ -85,10 +89,12 @@ class Model:
             def log_message(self, *_: object) -> None:
                 pass
 
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def reply(self) -> str:
         pick = random.choice
-        return " ".join(f"{pick(SUBJECTS)} {pick(STATES)} {pick(TIMES)}{pick(ASIDES)}." for _ in range(self.sentences))
+        return self.fixed_reply or " ".join(
+            f"{pick(SUBJECTS)} {pick(STATES)} {pick(TIMES)}{pick(ASIDES)}." for _ in range(self.sentences)
+        )

@@ -69,6 +69,7 @@ class Room:
             "PULSE_STATE_PATH": str(folder / "state"),
             "ALSA_CONFIG_PATH": str(folder / "asound.conf"),
         }
+        self._folder = folder
         self._children: list[subprocess.Popen[bytes]] = []
         self._person: list[np.ndarray] = []
         self._speaker: list[np.ndarray] = []
@@ -128,6 +129,14 @@ class Room:
         time.sleep(0.06)
         heard = self._audible(self._person, before)
         return heard[0], heard[-1] + 0.01
+
+    def play_in_background(self, samples: np.ndarray) -> None:
+        """Sound that reaches the microphone and is not the person's, such as a radio."""
+        samples.astype(np.float32).tofile(path := self._folder / "background.raw")
+        self._play("echo", 500, path)
+
+    def speaker_samples(self, since: float) -> np.ndarray:
+        return np.concatenate(self._speaker[int(since * 100) :])
 
     def speaker_sound(self, since: float) -> np.ndarray:
         """When the assistant was audible, one time for each 10 ms block."""
