@@ -94,7 +94,7 @@ impl Found {
     }
 }
 
-/// Outlasts a misfit by up to 150 ms, because an echo that has slipped later goes on
+/// Outlasts a misfit by up to 300 ms, because an echo that has slipped later goes on
 /// after the filter expects nothing more.
 #[derive(Default)]
 struct Hush {
@@ -104,7 +104,7 @@ struct Hush {
 }
 
 impl Hush {
-    const LONGEST: u32 = 15;
+    const LONGEST: u32 = 30;
 
     fn covers(&mut self, filter: &Filter) -> bool {
         if filter.misfits() {
