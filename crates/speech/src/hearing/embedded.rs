@@ -25,12 +25,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Makes the assistant's name as likely as the common words that sound like it.
+    /// Makes the assistant's name, and "timer", as likely as the common words that sound like them.
     pub fn prompt(&self, language: Language) -> Prompt {
         let name = &self.name;
         // An English sentence would draw other languages towards English.
         let english = language == self.whisper.english();
-        self.whisper.prompt(&if english { format!("Talking to {name}, the assistant.") } else { format!("{name}.") })
+        self.whisper.prompt(&if english { format!("Talking to {name}, the assistant, about a timer or a question.") } else { format!("{name}.") })
     }
 }
 

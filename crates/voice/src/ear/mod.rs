@@ -58,7 +58,7 @@ impl Ear {
             focused: Segmenter::default(),
             focus: Focus::Anyone,
             voices: Voices::default(),
-            spotter: wake_window.map(|samples| Spotter::new(duration_of(samples))),
+            spotter: wake_window.map(|samples| Spotter::new(duration_of(samples).saturating_sub(PRE_ROLL))),
             talk: (None, Moment::ZERO),
             last_jump: Moment::ZERO,
         }

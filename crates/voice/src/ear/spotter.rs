@@ -12,10 +12,13 @@ const CLEAR_GAP: Duration = Duration::from_millis(400);
 /// An onset after this much is scored while the allowance lasts.
 const SHORT_GAP: Duration = Duration::from_millis(100);
 /// The allowance grows by one score in this long, up to `MOST_SAVED`.
-const ALLOWANCE_EVERY: Duration = Duration::from_millis(1200);
+const ALLOWANCE_EVERY: Duration = Duration::from_millis(2000);
 const MOST_SAVED: u32 = 3;
 /// Speech that stops for this long is scored without waiting for the window to fill.
 const ENDED: Duration = Duration::from_millis(250);
+/// The scorer's window leaves this much room for a slow speaker or an "um". Most phrases need none of it, and a
+/// short request would be over before it had filled, so a clear onset also gets a look this much sooner.
+const SPARE: Duration = Duration::from_millis(750);
 /// No phrase is shorter.
 const SHORTEST: Duration = Duration::from_millis(200);
 /// Onsets closer than this are one onset.
@@ -25,6 +28,7 @@ struct Candidate {
     onset: Moment,
     /// The end of the speech that has been scored already.
     scored_to: Moment,
+    early_look: Option<Moment>,
 }
 
 pub struct Spotter {
@@ -47,20 +51,24 @@ impl Spotter {
             Edge::Pause { since } => self.quiet_since = Some(since),
             Edge::Speech { since } => {
                 let gap = self.quiet_since.take().map_or(Duration::ZERO, |quiet| since.saturating_sub(quiet));
-                if !std::mem::replace(&mut self.has_heard, true)
-                    || gap >= CLEAR_GAP
-                    || (gap >= SHORT_GAP && self.spend(since))
-                {
+                if !std::mem::replace(&mut self.has_heard, true) || gap >= CLEAR_GAP {
                     self.suspect(since);
+                } else if gap >= SHORT_GAP && self.spend(since) {
+                    self.add(since, None);
                 }
             }
         }
     }
 
-    /// Something may have begun here.
+    /// Something new has begun here.
     pub fn suspect(&mut self, onset: Moment) {
-        if self.candidates.iter().all(|other| other.onset.abs_diff(onset) >= SAME_ONSET) {
-            self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST });
+        self.add(onset, Some(onset + self.window.saturating_sub(SPARE)));
+    }
+
+    fn add(&mut self, onset: Moment, early_look: Option<Moment>) {
+        match self.candidates.iter_mut().find(|other| other.onset.abs_diff(onset) < SAME_ONSET) {
+            Some(same) => same.early_look = same.early_look.or(early_look),
+            None => self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST, early_look }),
         }
     }
 
@@ -83,7 +91,8 @@ impl Spotter {
         let mut spans = Vec::new();
         self.candidates.retain_mut(|candidate| {
             let is_full = now >= candidate.onset + self.window;
-            if (is_full || ended.is_some()) && spoken_to > candidate.scored_to {
+            let is_early = candidate.early_look.take_if(|look| now >= *look).is_some();
+            if (is_full || is_early || ended.is_some()) && spoken_to > candidate.scored_to {
                 spans.push(Span { from: candidate.onset, to: now });
                 candidate.scored_to = spoken_to;
             }
