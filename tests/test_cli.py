@@ -44,6 +44,12 @@ def test_a_question_from_the_host_is_answered_by_the_next_ask(clark):
     assert [(timer["name"], timer["seconds"]) for timer in clark.json("timers")] == [("tea", 180)]
 
 
+def test_cancel_that_takes_back_only_the_timer_just_set(clark):
+    for text in ("set a timer for 5 minutes", "set a timer for 9 minutes", "no, cancel that", "cancel that"):
+        assert clark.json("ask", text)["answered_by"] == "host"
+    assert [timer["seconds"] for timer in clark.json("timers")] == [300]
+
+
 def test_asks_with_no_daemon_take_turns_at_the_database(clark):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda minutes: clark.json("ask", f"set a timer for {minutes} minutes"), range(1, 7)))

@@ -109,6 +109,16 @@ def test_stop_ends_a_reply_and_history_keeps_only_what_was_heard(listening, room
     assert requests(listening) == [MOON]
 
 
+def test_a_typed_stop_ends_the_speech(listening, room, model):
+    model.fixed_reply = STORY
+    ask(listening, room, clip("questions/02"))
+    eventually(lambda: listening.messages("model"))
+    listening.run("ask", "stop")
+    stopped = room.now()
+    time.sleep(2)
+    assert len(room.speaker_sound(stopped + 0.7)) == 0
+
+
 def test_yeah_lets_the_reply_go_on_and_other_words_are_a_new_turn(listening, room, model):
     model.fixed_reply = STORY
     end = ask(listening, room, clip("questions/02"))

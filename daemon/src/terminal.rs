@@ -48,7 +48,7 @@ pub fn show(address: SocketAddr, assistant: &Assistant, mut status: watch::Recei
                 event = news.next() => match event {
                     Event::Notice(notice) => screen.line("Clark", &notice.text),
                     Event::Ringing(all) => all.iter().for_each(|notice| screen.line("Ringing", &notice.text)),
-                    Event::Reply { .. } => {}
+                    Event::Reply { .. } | Event::Hush { .. } => {}
                 },
             }
         }

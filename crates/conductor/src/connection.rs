@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clark_protocol::{Command, Event, Input, MAX_INPUT_BYTES, Notice, Refusal, RefusalCause, Reply, Revision, TurnId};
 use futures::stream::{self, BoxStream, SelectAll};
 use futures::{Stream, StreamExt};
-use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::task::AbortHandle;
 
 use crate::Shared;
@@ -26,9 +26,10 @@ impl Connection {
         Self { shared, draft: None, events: SelectAll::new() }
     }
 
-    /// Also receive notices, and what is ringing.
+    /// Also receive notices, hushes, and what is ringing.
     pub fn with_news(mut self) -> Self {
-        self.events.push(notices(&self.shared).boxed());
+        self.events.push(each(self.shared.surroundings.notices.subscribe()).map(Event::Notice).boxed());
+        self.events.push(each(self.shared.hush.subscribe()).map(|from| Event::Hush { from }).boxed());
         self.events.push(ringing(&self.shared).boxed());
         self
     }
@@ -125,11 +126,11 @@ async fn heard(shared: &Shared, id: TurnId, offset: usize) {
     }
 }
 
-fn notices(shared: &Shared) -> impl Stream<Item = Event> + use<> {
-    stream::unfold(shared.surroundings.notices.subscribe(), |mut notices| async {
+fn each<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = T> {
+    stream::unfold(receiver, |mut receiver| async {
         loop {
-            match notices.recv().await {
-                Ok(notice) => return Some((Event::Notice(notice), notices)),
+            match receiver.recv().await {
+                Ok(item) => return Some((item, receiver)),
                 Err(RecvError::Lagged(_)) => {}
                 Err(RecvError::Closed) => return None,
             }

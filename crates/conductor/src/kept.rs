@@ -1,14 +1,12 @@
 //! Requests that were acknowledged and not answered: kept for want of a model, or cut off by a crash.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use clark_protocol::{AnsweredBy, Author, Input, Message};
 use clark_store::{Ending, StoreError, StoredTurn, TurnState};
 use jiff::SignedDuration;
 
-use crate::turn::{self, Turn};
-use crate::{Shared, route};
+use crate::{Shared, turn};
 
 /// After this a request is offered again rather than run: the person may have moved on.
 const STALE: SignedDuration = SignedDuration::from_mins(15);
@@ -50,8 +48,10 @@ async fn go_through(shared: &Shared) -> Result<usize, StoreError> {
         } else if now.duration_since(*at) > STALE {
             close(shared, input, "This waited too long for a model, so I didn't act on it.").await?;
             stale.extend(Some(input).filter(|input| input.author == Author::Person));
-        } else {
-            answer(shared, input).await;
+        } else if let Some(answer) = turn::resume(shared, input.clone()).await
+            && input.author == Author::Person
+        {
+            shared.surroundings.notify(format!("Earlier you asked {}. {}", quote(input), answer.text));
         }
     }
     if let Some(latest) = stale.pop() {
@@ -88,17 +88,7 @@ async fn recover(shared: &Shared, input: Input) -> Result<(), StoreError> {
     Ok(())
 }
 
-async fn answer(shared: &Shared, input: &Input) {
-    let turn = Arc::new(Turn::resumed(input.clone()));
-    let conclusion = route::answer(shared, &turn).await;
-    let kept_again = matches!(conclusion.ending, Ending::Kept);
-    let answer = turn::conclude(shared, &turn, conclusion).await;
-    if !kept_again && input.author == Author::Person {
-        shared.surroundings.notify(format!("Earlier you asked {}. {}", quote(input), answer.text));
-    }
-}
-
-async fn close(shared: &Shared, input: &Input, why: &str) -> Result<(), StoreError> {
+pub async fn close(shared: &Shared, input: &Input, why: &str) -> Result<(), StoreError> {
     let note = vec![Message::from_text(Author::Host, why)];
     shared.surroundings.store.end_turn(input.turn.clone(), note, Ending::Done(AnsweredBy::Nobody, None)).await
 }

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clark_agent::Model;
 use clark_pack::{Gate, Pack, Surroundings, Tool};
-use clark_protocol::{Input, Reply, TurnId};
+use clark_protocol::{EndpointId, Input, Reply, TurnId};
 use futures::stream::BoxStream;
 use tokio::sync::{Notify, broadcast, watch};
 
@@ -49,6 +49,7 @@ struct Shared {
     /// Drafts, and turns that are being answered.
     running: Mutex<HashMap<TurnId, Arc<Turn>>>,
     accepted: broadcast::Sender<Exchange>,
+    hush: broadcast::Sender<EndpointId>,
     request_kept: Notify,
     model_wanted: Notify,
 }
@@ -79,6 +80,7 @@ impl Conductor {
             models,
             running: Mutex::default(),
             accepted: broadcast::Sender::new(256),
+            hush: broadcast::Sender::new(16),
             request_kept: Notify::new(),
             model_wanted: Notify::new(),
         }))

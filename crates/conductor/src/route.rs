@@ -4,20 +4,22 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use clark_pack::{Pack, Phrase};
-use clark_protocol::{Author, Input, Message, Part, ToolCall, ToolResult};
-use clark_store::{Pending, Record, StoreError};
+use clark_protocol::{Author, ConversationId, Input, Message, Part, ToolCall, ToolResult};
+use clark_store::{Pending, Record, StoreError, StoredTurn, TurnState};
 use futures::FutureExt;
 use jiff::SignedDuration;
 
 use crate::turn::{Activity, Conclusion, Turn};
-use crate::{Shared, think};
+use crate::{Shared, kept, think};
 
-/// How long a pack's question stays open.
+/// How long a pack's question stays open, and "that" means the last request.
 const QUESTION_LASTS: SignedDuration = SignedDuration::from_mins(2);
 
 enum Route {
     Dismiss(Vec<(String, Record)>),
     Stop,
+    /// Take back a request that is waiting for a model.
+    Drop(Box<Input>),
     Phrase(Arc<dyn Pack>, Phrase),
     Model,
 }
@@ -40,10 +42,21 @@ async fn choose(shared: &Shared, input: &Input) -> Result<Route, StoreError> {
             return Ok(Route::Dismiss(ringing));
         }
     }
+    let previous = previous_turn(shared, input).await?;
+    if let Some(previous) = previous.as_ref().filter(|_| clark_language::is_retraction(&input.text)) {
+        if previous.state == TurnState::Kept {
+            return Ok(Route::Drop(previous.input.clone().into()));
+        }
+        for pack in &shared.packs {
+            if let Some(phrase) = pack.take_back(&previous.input.turn).await {
+                return Ok(Route::Phrase(pack.clone(), phrase));
+            }
+        }
+    }
     if clark_language::is_stop(&input.text) {
         return Ok(Route::Stop);
     }
-    let question = open_question(shared, input).await?;
+    let question = previous.and_then(|previous| previous.pending);
     for pack in &shared.packs {
         let asked = question.as_ref().filter(|question| question.pack == pack.name());
         if let Some(phrase) = pack.phrase(&input.text, asked.map(|question| &question.state)).await {
@@ -53,14 +66,12 @@ async fn choose(shared: &Shared, input: &Input) -> Result<Route, StoreError> {
     Ok(Route::Model)
 }
 
-async fn open_question(shared: &Shared, input: &Input) -> Result<Option<Pending>, StoreError> {
+/// The same author's last turn, if it was only just now.
+async fn previous_turn(shared: &Shared, input: &Input) -> Result<Option<StoredTurn>, StoreError> {
     let now = shared.surroundings.clock.now().timestamp();
-    let recent = shared.surroundings.store.recent_turns(input.conversation.clone(), 3).await?;
-    let previous =
-        recent.into_iter().rfind(|it| it.input.turn != input.turn && Some(&it.input.turn) != input.replaces.as_ref());
-    Ok(previous
-        .filter(|previous| now.duration_since(previous.at) < QUESTION_LASTS)
-        .and_then(|previous| previous.pending))
+    let mut recent = shared.surroundings.store.recent_turns(input.conversation.clone(), 8).await?;
+    recent.retain(|it| it.input.turn != input.turn && Some(&it.input.turn) != input.replaces.as_ref());
+    Ok(recent.into_iter().rfind(|it| it.input.author == input.author && now.duration_since(it.at) < QUESTION_LASTS))
 }
 
 async fn follow(shared: &Shared, turn: &Turn, route: Route) -> Result<Conclusion, StoreError> {
@@ -79,6 +90,10 @@ async fn follow(shared: &Shared, turn: &Turn, route: Route) -> Result<Conclusion
         Route::Stop => {
             let stopped = interrupt_others(shared, turn, |_| true);
             turn.host_answer(if stopped == 0 { "Okay." } else { "Stopped." }, None)
+        }
+        Route::Drop(request) => {
+            kept::close(shared, &request, "This was taken back.").await?;
+            turn.host_answer("Okay, I've dropped that request.", None)
         }
         Route::Phrase(pack, Phrase::Ask { question, state }) => {
             turn.host_answer(&question, Some(Pending { pack: pack.name().into(), state }))
@@ -111,6 +126,10 @@ pub async fn call_tool(shared: &Shared, turn: &Turn, call: &ToolCall) -> ToolRes
 
 /// Interrupts the chosen replies that were under way in this conversation before `turn`, and counts them.
 pub fn interrupt_others(shared: &Shared, turn: &Turn, chosen: impl Fn(&Input) -> bool) -> usize {
+    // A reply may be written long before it has been spoken.
+    if turn.began.is_some() && turn.input.conversation == ConversationId::main() {
+        let _ = shared.hush.send(turn.input.endpoint.clone());
+    }
     let running = shared.running();
     let others = running.values().filter(|other| {
         other.began < turn.began

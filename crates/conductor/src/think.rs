@@ -23,8 +23,17 @@ enum Halt {
 
 pub async fn think(shared: &Shared, turn: &Turn) -> Result<Conclusion, StoreError> {
     let mut steps = Steps { shared, turn, unrecorded: String::new(), recorded: 0, unsaved: None };
+    let work = async {
+        // Typing is committed at once, so it can wait to read what the reply that it ends had said.
+        if turn.input.manner == Manner::Typed {
+            take_over(shared, turn).await;
+            converse(&mut steps).await
+        } else {
+            tokio::join!(take_over(shared, turn), converse(&mut steps)).1
+        }
+    };
     let outcome = tokio::select! {
-        (_, outcome) = async { tokio::join!(take_over(shared, turn), converse(&mut steps)) } => outcome,
+        outcome = work => outcome,
         () = interrupted(turn) => Err(Halt::Interrupted),
     };
     if let Some(error) = steps.unsaved {
@@ -68,10 +77,6 @@ async fn interrupted(turn: &Turn) {
 
 async fn converse(steps: &mut Steps<'_>) -> Result<(), Halt> {
     let Steps { shared, turn, .. } = *steps;
-    // Typing is committed at once, so it can wait to read what the reply that it ends had said.
-    if turn.input.manner == Manner::Typed {
-        take_over(shared, turn).await;
-    }
     let ending: Vec<_> = shared.running().values().filter(|other| other.interrupt.is_cancelled()).cloned().collect();
     let _ = tokio::time::timeout(SETTLING, join_all(ending.iter().map(|other| other.log.ended()))).await;
 

@@ -1,5 +1,6 @@
 //! The life of one turn: work starts on the draft, and nothing is stored or done before the commit.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -13,7 +14,8 @@ use crate::{Exchange, Shared, patience, route};
 
 pub struct Turn {
     pub input: Input,
-    pub began: Instant,
+    /// None for a kept request, which is older than any other.
+    pub began: Option<Instant>,
     pub log: Log,
     /// Ends the reply. A tool that is running still finishes.
     pub interrupt: CancellationToken,
@@ -48,19 +50,12 @@ impl Turn {
     pub fn new(input: Input) -> Self {
         Self {
             input,
-            began: Instant::now(),
+            began: Some(Instant::now()),
             log: Log::default(),
             interrupt: CancellationToken::new(),
             activity: watch::Sender::new(Activity::Model),
             stage: watch::Sender::new(Stage::Draft),
         }
-    }
-
-    /// A turn whose request was stored earlier.
-    pub fn resumed(input: Input) -> Self {
-        let turn = Self::new(input);
-        turn.stage.send_replace(Stage::Accepted);
-        turn
     }
 
     pub fn commit(&self) {
@@ -105,6 +100,30 @@ pub async fn conduct(shared: Arc<Shared>, turn: Arc<Turn>) {
     turn.log.push(last);
 }
 
+/// Answers a kept request. It is open while it runs, so after a crash its effects are not repeated.
+/// Returns None if it was not answered after all.
+pub async fn resume(shared: &Shared, input: Input) -> Option<Answer> {
+    let (id, turn) = (input.turn.clone(), Arc::new(Turn { began: None, ..Turn::new(input) }));
+    match shared.running().entry(id.clone()) {
+        Entry::Vacant(place) => place.insert(turn.clone()),
+        Entry::Occupied(_) => return None,
+    };
+    turn.log.push(Reply::Accepted);
+    turn.stage.send_replace(Stage::Accepted);
+    let conclusion = match shared.surroundings.store.reopen_turn(id.clone()).await {
+        Ok(true) => Some(route::answer(shared, &turn).await),
+        Ok(false) | Err(_) => None,
+    };
+    let is_answered = conclusion.as_ref().is_some_and(|it| !matches!(it.ending, Ending::Kept));
+    let answer = match conclusion {
+        Some(conclusion) => conclude(shared, &turn, conclusion).await,
+        None => Answer { text: String::new(), answered_by: AnsweredBy::Nobody },
+    };
+    shared.running().remove(&id);
+    turn.log.push(Reply::Done(answer.clone()));
+    (is_answered && !turn.interrupt.is_cancelled()).then_some(answer)
+}
+
 async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal> {
     let store = &shared.surroundings.store;
     if let Some(first) = store.turn(turn.input.turn.clone()).await.map_err(unsaved)? {
@@ -125,7 +144,7 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
     Ok(conclude(shared, turn, conclusion).await)
 }
 
-pub async fn conclude(shared: &Shared, turn: &Turn, Conclusion { messages, ending }: Conclusion) -> Answer {
+async fn conclude(shared: &Shared, turn: &Turn, Conclusion { messages, ending }: Conclusion) -> Answer {
     let (answered_by, kept) = match ending {
         Ending::Kept => (AnsweredBy::Nobody, true),
         Ending::Done(by, _) => (by, false),

@@ -1,9 +1,11 @@
 //! The one durable schedule, on a supplied wall clock.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clark_pack::{Pack, StoreError, Surroundings};
+use futures::FutureExt;
 
 /// The system's timers stand still during sleep and ignore a changed clock, so no wait is longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -26,10 +28,12 @@ async fn deliver_due(surroundings: &Surroundings, packs: &[Arc<dyn Pack>]) -> Re
     let now = clock.now().timestamp();
     for (name, record) in store.due_records(now).await? {
         // The records of a pack that is not loaded wait for it.
-        if let Some(pack) = packs.iter().find(|pack| pack.name() == name)
-            && let Err(error) = pack.due(record).await
-        {
-            tracing::warn!(%error, pack = name, "a due record will be tried again");
+        let Some(pack) = packs.iter().find(|pack| pack.name() == name) else { continue };
+        // One pack's bug must not silence every other's alarms.
+        match AssertUnwindSafe(pack.due(record)).catch_unwind().await {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => tracing::warn!(%error, pack = name, "a due record will be tried again"),
+            Err(_) => tracing::error!(pack = name, "a pack panicked on a due record"),
         }
     }
     let next = store.next_due_after(now).await?;

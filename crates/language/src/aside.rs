@@ -16,20 +16,44 @@ const TO_CLARK: &[&str] = &[
 /// Anything shorter may be the answer to a question, or a correction: "the blue car".
 const FEWEST_WORDS: usize = 6;
 
-/// A statement about other people or things, which asks nothing of anyone: "She asked for a receipt."
-/// When in doubt it is not one, since ignoring the person is worse than a needless answer.
-pub fn is_aside(text: &str) -> bool {
-    let Some(sentence) = Sentence::new(text).filter(|_| !text.contains('?')) else { return false };
+/// Openings that react to an answer, and so cannot be the rest of the question.
+const REACTIONS: &[&str] =
+    &["wait", "no", "know", "nope", "actually", "sorry", "hold", "hang", "but", "huh", "khoan", "không"];
+
+/// Whether it is a statement about other people or things, which asks nothing of anyone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aside {
+    /// When in doubt it is this, since ignoring the person is worse than a needless answer.
+    No,
+    /// It opens like one, but is too short to tell: "She asked the clerk".
+    Perhaps,
+    Yes,
+}
+
+pub fn aside(text: &str) -> Aside {
+    let Some(sentence) = Sentence::new(text).filter(|_| !text.contains('?')) else { return Aside::No };
     let words: Vec<&str> =
         sentence.words().iter().map(String::as_str).skip_while(|word| LEADS.contains(word)).collect();
-    let &[first, second, ..] = words.as_slice() else { return false };
-    let tells = STORY_SUBJECTS.contains(&first) || [VIETNAMESE_SUBJECTS, MUSINGS].concat().contains(&[first, second]);
-    tells && words.len() >= FEWEST_WORDS && !words.iter().any(|word| TO_CLARK.contains(word))
+    let tells = match words[..] {
+        [first, ..] if STORY_SUBJECTS.contains(&first) => true,
+        [first, second, ..] => [VIETNAMESE_SUBJECTS, MUSINGS].concat().contains(&[first, second]),
+        _ => false,
+    };
+    match tells && !words.iter().any(|word| TO_CLARK.contains(word)) {
+        false => Aside::No,
+        true if words.len() < FEWEST_WORDS => Aside::Perhaps,
+        true => Aside::Yes,
+    }
+}
+
+/// "Wait, not that" begins a new request, where "in London" carries the last one on.
+pub fn starts_afresh(text: &str) -> bool {
+    Sentence::new(text).is_some_and(|it| it.words().first().is_some_and(|word| REACTIONS.contains(&word.as_str())))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_aside;
+    use super::*;
 
     #[test]
     fn stories_are_asides() {
@@ -40,7 +64,7 @@ mod tests {
             "I think the clock in the kitchen is slow again.",
             "Anh ấy đã đi chợ từ sáng sớm.",
         ] {
-            assert!(is_aside(text), "{text}");
+            assert_eq!(aside(text), Aside::Yes, "{text}");
         }
     }
 
@@ -56,7 +80,7 @@ mod tests {
             "Tell me about tomorrow.",
             "",
         ] {
-            assert!(!is_aside(text), "{text}");
+            assert_ne!(aside(text), Aside::Yes, "{text}");
         }
     }
 }

@@ -18,6 +18,15 @@ pub fn is_stop(text: &str) -> bool {
     is("stop", text)
 }
 
+/// A stop that also takes the last request back: "cancel that", "never mind".
+pub fn is_retraction(text: &str) -> bool {
+    is("retraction", text)
+}
+
+pub fn is_unmute(text: &str) -> bool {
+    is("unmute", text)
+}
+
 /// What people say to something that is ringing. Every stop is one.
 pub fn is_dismissal(text: &str) -> bool {
     is("dismissal", text)

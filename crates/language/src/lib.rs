@@ -10,9 +10,11 @@ mod grammar;
 mod number;
 mod sentence;
 
-pub use aside::is_aside;
+pub use aside::{Aside, aside, starts_afresh};
 pub use completeness::{Completeness, completeness};
-pub use control::{MuteRequest, is_backchannel, is_dismissal, is_filler, is_stop, mute_request};
+pub use control::{
+    MuteRequest, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop, is_unmute, mute_request,
+};
 pub use duration::{parse_duration, say_duration};
 pub use grammar::{Grammar, Match};
 pub use number::parse_number;

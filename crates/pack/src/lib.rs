@@ -7,6 +7,7 @@ mod tool;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use clark_protocol::TurnId;
 use serde_json::Value;
 
 pub use clark_effects::{Gate, Permit, Tool, ToolError};
@@ -35,6 +36,11 @@ pub trait Pack: Send + Sync {
     /// Captures a sentence only when it accounts for all of it. It is given drafts too, so it only reads.
     /// `asked` is the state of this pack's question, if the sentence follows one.
     async fn phrase(&self, sentence: &str, asked: Option<&Value>) -> Option<Phrase>;
+
+    /// The call that takes back what `turn` did, if this pack can: the answer to "cancel that". It only reads.
+    async fn take_back(&self, _turn: &TurnId) -> Option<Phrase> {
+        None
+    }
 
     /// The record's time has come, perhaps long ago. Unless this removes or reschedules it, it comes again.
     async fn due(&self, record: Record) -> Result<(), StoreError>;

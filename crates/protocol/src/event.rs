@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Revision, TurnId};
+use crate::{EndpointId, Revision, TurnId};
 
 /// What an endpoint receives: the replies to its own turns, and news for everyone.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,10 @@ pub enum Event {
     Notice(Notice),
     /// What is ringing now. Empty when the ringing has ended.
     Ringing(Vec<Notice>),
+    /// The person has said "stop" or moved on at that endpoint, so the others stop speaking.
+    Hush {
+        from: EndpointId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

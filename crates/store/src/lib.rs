@@ -1,6 +1,7 @@
 //! SQLite and its migrations. One thread owns the connection, and calls run in the order made.
 
 mod column;
+mod events;
 mod ledger;
 mod records;
 mod turns;
@@ -13,9 +14,10 @@ use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 use tokio::sync::{mpsc, oneshot, watch};
 
+pub use events::{Change, StoredEvent};
 pub use ledger::{LedgerEntry, Outcome};
 pub use records::Record;
-pub use turns::{Ending, Pending, StoredEvent, StoredTurn, TurnState};
+pub use turns::{Ending, Pending, StoredTurn, TurnState};
 
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001.sql"))];
 

@@ -1,11 +1,10 @@
-//! Turns, their messages, and the numbered events that refer to them.
+//! Turns and their messages.
 
 use clark_protocol::{AnsweredBy, ConversationId, EndpointId, Input, Message, TurnId};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::sync::watch;
 
 use crate::column::{Json, Millis, Name};
 use crate::{Result, Store};
@@ -45,14 +44,6 @@ pub struct StoredTurn {
     pub messages: Vec<Message>,
 }
 
-#[derive(Clone, Debug)]
-pub struct StoredEvent {
-    pub seq: i64,
-    pub conversation: ConversationId,
-    pub turn: TurnId,
-    pub message: Message,
-}
-
 impl Store {
     /// Makes the request durable. The turn that it replaces goes, unless that one had effects to account for.
     pub async fn begin_turn(&self, input: Input, at: Timestamp) -> Result<()> {
@@ -63,14 +54,16 @@ impl Store {
                 db.execute(unless_it_acted, [old.as_str()])?;
             }
             let Input { turn, conversation, endpoint, manner, .. } = &input;
+            let replaces = input.replaces.as_ref().map(TurnId::as_str);
             db.prepare_cached(
-                "INSERT INTO turns (id, conversation, endpoint, manner, at, state) VALUES (?, ?, ?, ?, ?, 'open')",
+                "INSERT INTO turns (id, conversation, endpoint, manner, replaces, at) VALUES (?, ?, ?, ?, ?, ?)",
             )?
             .execute((
                 turn.as_str(),
                 conversation.as_str(),
                 endpoint.as_str(),
                 Name(manner),
+                replaces,
                 Millis(at),
             ))?;
             insert(db, turn, &[Message::from_text(input.author, &input.text)])
@@ -99,9 +92,17 @@ impl Store {
         .await
     }
 
+    /// A kept request is about to be answered. What was heard of the excuse no longer applies.
+    pub async fn reopen_turn(&self, turn: TurnId) -> Result<bool> {
+        let reopen = "UPDATE turns SET state = 'open', heard = NULL WHERE id = ? AND state = 'kept'";
+        self.run(move |db| Ok(db.execute(reopen, [turn.as_str()])? == 1)).await
+    }
+
     pub async fn set_heard(&self, turn: TurnId, offset: usize) -> Result<()> {
-        self.run(move |db| {
-            db.execute("UPDATE turns SET heard = ? WHERE id = ?", (offset as i64, turn.as_str())).map(drop)
+        self.add(move |db| {
+            db.execute("UPDATE turns SET heard = ? WHERE id = ?", (offset as i64, turn.as_str()))?;
+            let event = "INSERT INTO events (kind, message) SELECT 'heard', id FROM messages WHERE turn = ? ORDER BY id LIMIT 1";
+            db.execute(event, [turn.as_str()]).map(drop)
         })
         .await
     }
@@ -123,34 +124,6 @@ impl Store {
         self.run(|db| select(db, "state != 'done' ORDER BY position", [])).await
     }
 
-    pub async fn events_after(&self, seq: i64, count: u32) -> Result<Vec<StoredEvent>> {
-        self.run(move |db| {
-            db.prepare_cached(
-                "SELECT author, class, parts, seq, conversation, turn FROM events
-                 JOIN messages ON messages.id = message JOIN turns ON turns.id = turn
-                 WHERE seq > ? ORDER BY seq LIMIT ?",
-            )?
-            .query_map((seq, count), |row| {
-                Ok(StoredEvent {
-                    seq: row.get("seq")?,
-                    conversation: ConversationId::new(row.get::<_, String>("conversation")?),
-                    turn: TurnId::new(row.get::<_, String>("turn")?),
-                    message: message(row)?,
-                })
-            })?
-            .collect()
-        })
-        .await
-    }
-
-    pub async fn last_seq(&self) -> Result<i64> {
-        self.run(|db| db.query_one("SELECT coalesce(max(seq), 0) FROM events", [], |row| row.get(0))).await
-    }
-
-    pub fn watch_events(&self) -> watch::Receiver<()> {
-        self.messages_added.subscribe()
-    }
-
     async fn add(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
         self.run(work).await?;
         self.messages_added.send_replace(());
@@ -167,13 +140,14 @@ fn insert(db: &Connection, turn: &TurnId, messages: &[Message]) -> rusqlite::Res
             )?
             .execute((Name(author), Name(class), Json(parts), turn.as_str()))?;
         if added == 1 {
-            db.prepare_cached("INSERT INTO events (message) VALUES (last_insert_rowid())")?.execute([])?;
+            db.prepare_cached("INSERT INTO events (kind, message) VALUES ('message', last_insert_rowid())")?
+                .execute([])?;
         }
     }
     Ok(())
 }
 
-fn message(row: &Row) -> rusqlite::Result<Message> {
+pub(crate) fn message(row: &Row) -> rusqlite::Result<Message> {
     let (Name(author), Name(class), Json(parts)) = row.try_into()?;
     Ok(Message { author, class, parts, heard: None })
 }

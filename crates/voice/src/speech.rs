@@ -139,11 +139,14 @@ impl Speech {
         !self.unplayed.is_empty() || self.made < self.lines.len()
     }
 
-    /// How it ended, once it has all been played.
-    pub fn ending(&self) -> Option<Ending> {
+    /// How it ends, once no more than `last_syllable` of its words is left to play.
+    pub fn ending(&self, last_syllable: Duration) -> Option<Ending> {
         let asks =
             self.written.trim_end_matches(|c: char| c.is_whitespace() || "\"”*_)".contains(c)).ends_with(['?', '？']);
-        let is_over = self.is_written && self.held.is_none() && !self.is_sounding();
+        let is_made = self.is_written && self.held.is_none() && self.made == self.lines.len();
+        let last = self.lines.last().filter(|line| !line.played.is_zero());
+        let is_over = is_made
+            && (self.unplayed.is_empty() || last.is_some_and(|line| line.played + last_syllable >= line.words_end));
         is_over.then_some(if asks { Ending::Question } else { Ending::Statement })
     }
 

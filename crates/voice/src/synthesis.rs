@@ -1,6 +1,7 @@
 //! The thread that runs the voice, one chunk at a time.
 
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
@@ -32,13 +33,14 @@ pub fn start(voice: Arc<dyn Synthesizer>, results: Sender<Message>) -> SyncSende
     crate::spawn("voice", move || {
         for Job { speech, spoken, cancel } in queue.iter().filter(|job| !job.cancel.is_cancelled()) {
             let send = |made| drop(results.blocking_send(Message::Made { speech, made }));
-            let outcome = voice.speak(&spoken, &mut |samples| {
+            let mut sink = |samples: &[f32]| {
                 for piece in samples.chunks(voice.rate() as usize / PIECES_A_SECOND) {
                     send(Made::Piece(Sound { rate: voice.rate(), samples: piece.to_vec() }));
                 }
                 if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
-            if let Err(error) = outcome {
+            };
+            // One sentence's failure, even a panic, must not cost the ones after it.
+            if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(|| voice.speak(&spoken, &mut sink))) {
                 tracing::warn!(%error, "a sentence could not be spoken");
             }
             send(Made::ChunkDone);

@@ -1,5 +1,6 @@
 //! The thread that runs the hearing engines, so that they hold up neither audio nor turn-taking.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
@@ -51,8 +52,18 @@ impl Transcriber {
         let (jobs, queue) = sync_channel(BACKLOG);
         crate::spawn("hearing", move || {
             let mut recognition = None;
-            for result in queue.iter().filter_map(|job| run(&hearing, &mut recognition, job)) {
-                let _ = results.blocking_send(result);
+            for job in queue {
+                // A panic on one sound must not leave Clark deaf while it shows that it listens.
+                let failure = if let Job::Words { ticket, .. } = job {
+                    Some(Message::Words { ticket, text: None })
+                } else {
+                    None
+                };
+                if let Some(result) =
+                    catch_unwind(AssertUnwindSafe(|| run(&hearing, &mut recognition, job))).unwrap_or(failure)
+                {
+                    let _ = results.blocking_send(result);
+                }
             }
         });
         Self { jobs, stream: None, cancel_words: Cancel::new(), cancel_wakes: Cancel::new() }

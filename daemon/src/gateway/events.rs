@@ -4,9 +4,8 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use clark_conductor::Connection;
-use clark_store::{Store, StoredEvent};
+use clark_store::{Change, Store};
 use futures::{Stream, StreamExt, stream, stream_select};
-use serde_json::json;
 use tokio::sync::watch;
 
 use super::{Problem, Rejection, Shared};
@@ -18,8 +17,8 @@ type Item = Result<Event, axum::Error>;
 
 /// Follow events.
 ///
-/// `message` events are stored and numbered: reconnect with `Last-Event-ID` to miss none. `status`, which
-/// carries live captions, `notice` and `ringing` are not stored.
+/// `message` and `heard` events are stored and numbered: reconnect with `Last-Event-ID` to miss none. `status`, which
+/// carries live captions, `notice`, `ringing` and `hush` are not stored.
 #[utoipa::path(
     get,
     path = "/events",
@@ -55,9 +54,9 @@ fn stored(store: Store, after: i64) -> impl Stream<Item = Item> {
             added.changed().await.ok()?;
         }
     });
-    pages.flatten().map(|StoredEvent { seq, conversation, turn, message }| {
-        let data = json!({ "conversation": conversation, "turn": turn, "message": message });
-        Event::default().event("message").id(seq.to_string()).json_data(data)
+    pages.flatten().map(|event| {
+        let name = if matches!(event.change, Change::Heard { .. }) { "heard" } else { "message" };
+        Event::default().event(name).id(event.seq.to_string()).json_data(event)
     })
 }
 
@@ -75,6 +74,7 @@ fn news(connection: Connection) -> impl Stream<Item = Item> {
         let event = match connection.next().await {
             clark_protocol::Event::Notice(notice) => Event::default().event("notice").json_data(notice),
             clark_protocol::Event::Ringing(all) => Event::default().event("ringing").json_data(all),
+            clark_protocol::Event::Hush { from } => Event::default().event("hush").json_data(from),
             clark_protocol::Event::Reply { .. } => return None,
         };
         Some((event, connection))

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_pack::{Host, Pack, Phrase, Record, StoreError, Tool, tool};
+use clark_protocol::TurnId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -51,6 +52,12 @@ impl Pack for Clock {
 
     async fn phrase(&self, sentence: &str, asked: Option<&Value>) -> Option<Phrase> {
         self.phrases.read(sentence, asked).await
+    }
+
+    async fn take_back(&self, turn: &TurnId) -> Option<Phrase> {
+        let timers = timer::load(&self.schedule.host).await.ok()?;
+        let keys: Vec<_> = timers.into_iter().filter(|timer| timer.set_by == *turn).map(|timer| timer.key).collect();
+        (!keys.is_empty()).then(|| phrases::cancel(keys))
     }
 
     async fn due(&self, record: Record) -> Result<(), StoreError> {

@@ -97,10 +97,7 @@ impl Phrases {
             2.. if !found.has("all") && !found.has("both") => {
                 Some(self.cancel(Cancelling { which: which(found)?, all: None }, language).await)
             }
-            _ => {
-                let keys = Some(chosen.into_iter().map(|timer| timer.key).collect());
-                Some(call::<CancelTimer>(Cancelling { which: Which { keys, ..Which::default() }, all: None }))
-            }
+            _ => Some(cancel(chosen.into_iter().map(|timer| timer.key).collect())),
         }
     }
 }
@@ -112,6 +109,10 @@ fn call<T: TypedTool<Arguments: Serialize>>(arguments: T::Arguments) -> Phrase {
 /// What the rule took, if anything. `None` when it took two things, since one would be dropped.
 fn at_most_one(found: &Match, rule: &str) -> Option<Option<String>> {
     found.all(rule).nth(1).is_none().then(|| found.get(rule))
+}
+
+pub fn cancel(keys: Vec<String>) -> Phrase {
+    call::<CancelTimer>(Cancelling { which: Which { keys: Some(keys), ..Which::default() }, all: None })
 }
 
 fn which(found: &Match) -> Option<Which> {

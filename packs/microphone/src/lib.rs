@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use clark_language::{Language, MuteRequest, Sentence, mute_request, say_duration};
+use clark_language::{Language, MuteRequest, is_unmute, mute_request, say_duration};
 use clark_pack::{Host, Pack, Permit, Phrase, Record, StoreError, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
@@ -35,7 +35,7 @@ impl Pack for Microphone {
         let (tool, arguments) = match mute_request(sentence) {
             Some(MuteRequest::UntilLifted) => (Mute::NAME, json!({})),
             Some(MuteRequest::For(length)) => (Mute::NAME, json!({ "seconds": length.as_secs() })),
-            None if asks_to_unmute(sentence) => (Unmute::NAME, json!({})),
+            None if is_unmute(sentence) => (Unmute::NAME, json!({})),
             None => return None,
         };
         Some(Phrase::Call { tool, arguments })
@@ -52,32 +52,6 @@ impl Pack for Microphone {
 
     async fn dismiss(&self, _: Record) -> Result<(), StoreError> {
         Ok(())
-    }
-}
-
-fn asks_to_unmute(text: &str) -> bool {
-    const PADDING: &[&str] = &[
-        "hey",
-        "clark",
-        "please",
-        "the",
-        "your",
-        "yourself",
-        "mic",
-        "microphone",
-        "micro",
-        "again",
-        "now",
-        "lại",
-        "đi",
-    ];
-    let Some(sentence) = Sentence::new(text) else { return false };
-    let words: Vec<_> = sentence.words().iter().map(String::as_str).filter(|word| !PADDING.contains(word)).collect();
-    let names_it = sentence.words().iter().any(|word| word.starts_with("mic"));
-    match words[..] {
-        ["unmute"] | ["un", "mute"] | ["start" | "resume", "listening"] => true,
-        ["turn", "on"] | ["turn", "back", "on"] | ["bật" | "mở"] => names_it,
-        _ => false,
     }
 }
 

@@ -53,3 +53,24 @@ async fn a_turn_that_crashed_inside_an_effect_is_reported_and_not_run_again() {
     assert_eq!(*rig.act.started.borrow(), 0);
     assert!(rig.store.unanswered_turns().await.unwrap().is_empty());
 }
+
+#[tokio::test]
+async fn never_mind_drops_a_kept_request() {
+    let rig = Rig::new([]);
+    rig.models.send_replace(ModelState::Absent("None.".into()));
+    rig.ask("Order a pizza.").await;
+    assert_eq!(rig.ask("Never mind.").await.text, "Okay, I've dropped that request.");
+    assert!(rig.store.unanswered_turns().await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_kept_request_is_open_before_it_has_an_effect() {
+    let rig = Rig::new([Call(clark_protocol::Category::LocalWrite)]);
+    rig.models.send_replace(ModelState::Absent("None.".into()));
+    rig.ask("Do it.").await;
+    tokio::select! {
+        notice = next_notice(&rig) => panic!("{notice}"),
+        () = rig.tool_started() => {}
+    }
+    assert_eq!(rig.store.unanswered_turns().await.unwrap()[0].state, clark_store::TurnState::Open);
+}

@@ -30,7 +30,11 @@ impl Engine {
         let name = &self.name;
         // An English sentence would draw other languages towards English.
         let english = language == self.whisper.english();
-        self.whisper.prompt(&if english { format!("Talking to {name}, the assistant, about a timer or a question.") } else { format!("{name}.") })
+        self.whisper.prompt(&if english {
+            format!("Talking to {name}, the assistant, about a timer or a question.")
+        } else {
+            format!("{name}.")
+        })
     }
 }
 

@@ -6,8 +6,9 @@ CREATE TABLE turns (
     conversation TEXT NOT NULL,
     endpoint TEXT NOT NULL,
     manner TEXT NOT NULL,
+    replaces TEXT,
     at INTEGER NOT NULL,
-    state TEXT NOT NULL CHECK (state IN ('open', 'kept', 'done')),
+    state TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'kept', 'done')),
     answered_by TEXT,
     -- Bytes of the reply's text that were heard, if it was cut short.
     heard INTEGER,
@@ -29,6 +30,8 @@ CREATE INDEX messages_by_turn ON messages (turn);
 -- An event holds no words, so deleting a message leaves none behind.
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- A message was added, or the reply to this request was cut short.
+    kind TEXT NOT NULL CHECK (kind IN ('message', 'heard')),
     message INTEGER NOT NULL REFERENCES messages (id) ON DELETE CASCADE
 ) STRICT;
 CREATE INDEX events_by_message ON events (message);

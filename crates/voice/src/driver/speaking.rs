@@ -7,7 +7,7 @@ use clark_protocol::{Command, Event, Reply, Revision, TurnId};
 use clark_speech::Synthesizer;
 
 use super::{Driver, Synthesis};
-use crate::machine::Input;
+use crate::machine::{Input, Timings};
 use crate::report::Report;
 use crate::speech::Speech;
 use crate::synthesis::{self, Made};
@@ -23,7 +23,8 @@ impl Driver {
             Event::Reply { turn, revision, reply } if self.answering == Some((turn.clone(), revision)) => {
                 self.on_reply(reply)
             }
-            Event::Reply { .. } => {}
+            Event::Hush { from } if from != self.settings.endpoint => self.inputs.push_back(Input::Hush),
+            Event::Reply { .. } | Event::Hush { .. } => {}
             Event::Notice(notice) => self.inputs.push_back(Input::Notice(notice.text)),
             Event::Ringing(all) => self.inputs.push_back(Input::Ringing(all.into_iter().map(|it| it.text).collect())),
         }
@@ -104,7 +105,7 @@ impl Driver {
                 speech.take(Made::ChunkDone);
             }
         }
-        if let Some(ending) = speech.ending() {
+        if let Some(ending) = speech.ending(Timings::DEFAULT.last_syllable) {
             (self.speech, self.answering) = (None, None);
             self.inputs.push_back(Input::Spoken { ending });
         }

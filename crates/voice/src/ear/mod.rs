@@ -16,7 +16,7 @@ pub use segmenter::Edge;
 use segmenter::{Floors, Segmenter};
 use spotter::Spotter;
 use tape::{Tape, Taped};
-use voices::Voices;
+use voices::{Talk, Voices};
 
 pub const FRAME_TIME: Duration = duration_of(FRAME);
 /// Sound from before an onset that is kept with it, so that the first word is whole.
@@ -44,7 +44,7 @@ pub struct Ear {
     /// None with an open microphone.
     spotter: Option<Spotter>,
     /// The level of the talk going on, and when that was last measured.
-    talk: (Option<f32>, Moment),
+    talk: (Option<Talk>, Moment),
     last_jump: Moment,
 }
 
@@ -75,10 +75,12 @@ impl Ear {
                 spotter.edge(edge);
             }
             if at >= self.talk.1 + Duration::from_millis(250) {
-                self.talk = (voices::ceiling(&self.tape, at.saturating_sub(BETWEEN_JUMPS)), at);
+                self.talk = (voices::talk_before(&self.tape, at.saturating_sub(BETWEEN_JUMPS)), at);
             }
             // Inside continuous talk there is no silence to mark an onset, but a nearer voice is louder.
-            if self.talk.0.is_some_and(|talk| reading.level > talk + JUMP) && at >= self.last_jump + BETWEEN_JUMPS {
+            if self.talk.0.is_some_and(|talk| reading.level > talk.ceiling + JUMP)
+                && at >= self.last_jump + BETWEEN_JUMPS
+            {
                 self.last_jump = at;
                 spotter.suspect(at.saturating_sub(JUMP_LEAD_IN));
             }
@@ -106,8 +108,10 @@ impl Ear {
     pub fn woke(&mut self, span: Span) -> Company {
         self.spotter.iter_mut().for_each(Spotter::clear);
         let before = span.from.saturating_sub(JUMP_LEAD_IN);
-        self.voices =
-            Voices { person: voices::loudness(self.tape.frames(span)), others: voices::ceiling(&self.tape, before) };
+        self.voices = Voices {
+            person: voices::loudness(self.tape.frames(span)),
+            others: voices::talk_before(&self.tape, before),
+        };
         self.tape.mark_addressed(span);
         self.voices.company()
     }

@@ -29,6 +29,7 @@ struct Candidate {
     /// The end of the speech that has been scored already.
     scored_to: Moment,
     early_look: Option<Moment>,
+    forced: bool,
 }
 
 pub struct Spotter {
@@ -68,7 +69,9 @@ impl Spotter {
     fn add(&mut self, onset: Moment, early_look: Option<Moment>) {
         match self.candidates.iter_mut().find(|other| other.onset.abs_diff(onset) < SAME_ONSET) {
             Some(same) => same.early_look = same.early_look.or(early_look),
-            None => self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST, early_look }),
+            None => {
+                self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST, early_look, forced: false })
+            }
         }
     }
 
@@ -78,21 +81,22 @@ impl Spotter {
 
     /// The stretches to score now.
     pub fn ripe(&mut self, now: Moment) -> Vec<Span> {
-        self.take(now, self.quiet_since.filter(|since| now >= *since + ENDED))
+        if self.quiet_since.is_some_and(|since| now >= since + ENDED) { self.flush(now) } else { self.take(now) }
     }
 
     /// Every stretch that has speech not yet scored, however little has come.
     pub fn flush(&mut self, now: Moment) -> Vec<Span> {
-        self.take(now, Some(self.quiet_since.unwrap_or(now)))
+        self.candidates.iter_mut().for_each(|candidate| candidate.forced = true);
+        self.take(now)
     }
 
-    fn take(&mut self, now: Moment, ended: Option<Moment>) -> Vec<Span> {
+    fn take(&mut self, now: Moment) -> Vec<Span> {
         let spoken_to = self.quiet_since.unwrap_or(now);
         let mut spans = Vec::new();
         self.candidates.retain_mut(|candidate| {
             let is_full = now >= candidate.onset + self.window;
             let is_early = candidate.early_look.take_if(|look| now >= *look).is_some();
-            if (is_full || is_early || ended.is_some()) && spoken_to > candidate.scored_to {
+            if (std::mem::take(&mut candidate.forced) || is_full || is_early) && spoken_to > candidate.scored_to {
                 spans.push(Span { from: candidate.onset, to: now });
                 candidate.scored_to = spoken_to;
             }

@@ -10,6 +10,8 @@ use crate::machine::{Company, Focus, Moment, Span};
 const SURVEY: Duration = Duration::from_secs(6);
 /// This many frames of speech in the survey mean that others were talking. A word or two is less.
 const TALK_FRAMES: usize = 100;
+/// This many mean that they hardly stopped.
+const CROWD_FRAMES: usize = 380;
 /// The person must be this many dB louder than the others to be told from them.
 const DISTINCT: f32 = 4.0;
 /// How many dB under the person's loud syllables a voice may be, and still start a turn or carry one on.
@@ -21,11 +23,21 @@ pub fn loudness<'a>(frames: impl Iterator<Item = &'a Taped>) -> Option<f32> {
     percentile(speech_levels(frames), 90)
 }
 
-/// The level that other people's talk just before `moment` stayed under, if there was any.
-pub fn ceiling(tape: &Tape, moment: Moment) -> Option<f32> {
+#[derive(Clone, Copy)]
+pub struct Talk {
+    /// The level that it stayed under.
+    pub ceiling: f32,
+    is_constant: bool,
+}
+
+/// The talk just before `moment` that was not addressed to Clark, if there was any.
+pub fn talk_before(tape: &Tape, moment: Moment) -> Option<Talk> {
     let before = tape.frames(Span { from: moment.saturating_sub(SURVEY), to: moment });
     let levels = speech_levels(before.filter(|frame| !frame.addressed));
-    if levels.len() < TALK_FRAMES { None } else { percentile(levels, 98) }
+    let count = levels.len();
+    percentile(levels, 98)
+        .filter(|_| count >= TALK_FRAMES)
+        .map(|ceiling| Talk { ceiling, is_constant: count >= CROWD_FRAMES })
 }
 
 fn speech_levels<'a>(frames: impl Iterator<Item = &'a Taped>) -> Vec<f32> {
@@ -41,22 +53,23 @@ fn percentile(mut levels: Vec<f32>, percent: usize) -> Option<f32> {
 #[derive(Default)]
 pub struct Voices {
     pub person: Option<f32>,
-    pub others: Option<f32>,
+    pub others: Option<Talk>,
 }
 
 impl Voices {
     pub fn company(&self) -> Company {
         match (self.person, self.others) {
             (_, None) => Company::Alone,
-            (Some(person), Some(others)) if person >= others + DISTINCT => Company::Background,
-            _ => Company::Crowd,
+            (Some(person), Some(others)) if person >= others.ceiling + DISTINCT => Company::Background,
+            (_, Some(Talk { is_constant: true, .. })) => Company::Crowd,
+            (_, Some(_)) => Company::Sporadic,
         }
     }
 
     pub fn floors(&self, focus: Focus) -> Floors {
         let (Some(person), Focus::Request | Focus::Interjection) = (self.person, focus) else { return Floors::NONE };
         let above_others = match self.others {
-            Some(others) if self.company() == Company::Background => others + 1.5,
+            Some(others) if self.company() == Company::Background => others.ceiling + 1.5,
             _ => f32::NEG_INFINITY,
         };
         let margin = if focus == Focus::Request { RESUMPTION } else { INTERJECTION };

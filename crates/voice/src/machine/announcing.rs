@@ -1,6 +1,6 @@
 //! Speaking unasked: what rings, and notices.
 
-use super::{Action, Cue, Machine, Moment, Speech, Timer, timer};
+use super::{Access, Action, Cue, Ending, Machine, Moment, Speech, Subject, Timer, timer};
 
 /// Older notices are dropped unspoken beyond this.
 const MOST_NOTICES: usize = 16;
@@ -24,7 +24,7 @@ impl Machine {
         let before = self.ringing.take();
         if texts.is_empty() {
             // It was stopped from somewhere else, so its words end too.
-            if before.is_some() && self.speech.is_some_and(|speech| speech.answers.is_none()) {
+            if before.is_some() && self.speech.is_some_and(|speech| matches!(speech.subject, Subject::Ring)) {
                 self.cut();
             }
             return;
@@ -36,7 +36,9 @@ impl Machine {
     }
 
     pub(super) fn announcing_timers(&self) -> [Option<Timer>; 3] {
-        let is_free = self.speech.is_none() && !self.is_addressed() && !self.has_draft();
+        let is_their_turn =
+            self.invitation.is_some_and(|it| it.access == Access::Woken || it.after == Ending::Question);
+        let is_free = self.speech.is_none() && !self.is_addressed() && !self.has_draft() && !is_their_turn;
         let ringing = self.ringing.as_ref();
         [
             ringing.map(|ringing| timer(ringing.next_bell, Self::bell)),
@@ -57,18 +59,18 @@ impl Machine {
         if let Some(ringing) = &mut self.ringing {
             ringing.next_words = now + self.timings.between_ring_words;
             let text = ringing.texts.join(" ");
-            self.announce(text);
+            self.announce(Subject::Ring, text);
         }
     }
 
     fn say_notice(&mut self, _: Moment) {
         if let Some(text) = self.notices.pop_front() {
-            self.announce(text);
+            self.announce(Subject::Notice, text);
         }
     }
 
-    fn announce(&mut self, text: String) {
-        self.speech = Some(Speech { answers: None, audible: false, paused: false });
+    fn announce(&mut self, subject: Subject, text: String) {
+        self.speech = Some(Speech { subject, audible: false, paused: false });
         self.act(Action::Announce(text));
     }
 }

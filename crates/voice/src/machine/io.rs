@@ -17,7 +17,9 @@ pub enum Company {
     Alone,
     /// Others, clearly quieter than the person.
     Background,
-    /// Others, about as loud.
+    /// Somebody about as loud, now and then. It may have been the person.
+    Sporadic,
+    /// Others, about as loud, all the time.
     Crowd,
 }
 
@@ -37,6 +39,8 @@ pub enum Input {
         company: Company,
     },
     PushToTalk,
+    /// The person has stopped Clark, or moved on, at another endpoint.
+    Hush,
     Words {
         ticket: Ticket,
         heard: Heard,
@@ -45,7 +49,7 @@ pub enum Input {
     Deaf,
     /// The answer or announcement has made its first sound.
     Audible,
-    /// It has all been played.
+    /// It is down to its last syllable, which is when people start to reply.
     Spoken {
         ending: Ending,
     },

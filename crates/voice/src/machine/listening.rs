@@ -4,8 +4,8 @@ use clark_protocol::{Manner, Revision};
 
 use super::meaning::Meaning;
 use super::{
-    Access, Action, Company, Cue, Ending, Heard, Invitation, Machine, Moment, Purpose, Span, Speech, Talk, Ticket,
-    Timer, TurnNumber, Waking, timer,
+    Access, Action, Company, Cue, Ending, Heard, Invitation, Machine, Moment, Purpose, Span, Speech, Subject, Talk,
+    Ticket, Timer, TurnNumber, Waking, timer,
 };
 
 /// A committed utterance, remembered in case the person had not finished.
@@ -55,7 +55,7 @@ impl Machine {
         }
         let invitation = self.invitation.filter(|invitation| since <= invitation.until);
         let continues = self.speech.and_then(|speech| self.carried_on(speech, since));
-        let answering = self.speech.is_some_and(|speech| speech.answers.is_some());
+        let answering = self.speech.is_some_and(|speech| speech.answers().is_some());
         let access = match invitation {
             Some(invitation) => invitation.access,
             None if continues.is_some() || self.waking == Waking::OpenMicrophone => Access::Invited,
@@ -70,7 +70,7 @@ impl Machine {
 
     fn carried_on(&self, speech: Speech, since: Moment) -> Option<Request> {
         let soon = if speech.audible { self.timings.carry_on } else { self.timings.carry_on_unanswered };
-        speech.answers.filter(|request| {
+        speech.answers().filter(|request| {
             since <= request.span.to + soon
                 && since < request.span.from + self.timings.longest_request
                 && request.access != Access::StopOnly
@@ -84,6 +84,10 @@ impl Machine {
         }
         self.close();
         (self.company, self.invitation) = (company, None);
+        // The phrase was too quiet for the focus of the time, so its speech went unreported.
+        if matches!(self.talk, Talk::Quiet { since } if since <= at) {
+            self.talk = Talk::Quiet { since: now };
+        }
         self.open(at, Access::Woken, now).after_wake = true;
     }
 
@@ -165,6 +169,7 @@ impl Machine {
         utterance.start
             + match (utterance.access, self.company) {
                 (Access::StopOnly, _) => self.timings.longest_stop,
+                _ if self.may_be_overheard(utterance) => self.timings.longest_follow_up,
                 (_, Company::Crowd) => self.timings.longest_in_crowd,
                 _ => self.timings.longest_request,
             }
@@ -237,11 +242,12 @@ impl Machine {
         self.act(Action::Transcribe { ticket, span, after_wake, purpose });
     }
 
-    /// The speech has gone on too long: take what there is, or let it go if it could only have been "stop".
+    /// The speech has gone on too long: take what there is, or let it go if it was not clearly for Clark.
     fn cut_short(&mut self, now: Moment) {
         self.talk = Talk::Quiet { since: now };
-        if !self.is_addressed() {
+        if !self.is_addressed() || self.utterance.as_ref().is_some_and(|it| self.may_be_overheard(it)) {
             self.close();
+            self.set_paused(false);
         }
     }
 
@@ -310,8 +316,8 @@ impl Machine {
             Access::Invited => self.follow_ups_left.saturating_sub(1),
             Access::StopOnly => 0,
         };
-        let answers = Some(Request { turn, span, access, after_wake });
-        self.speech = Some(Speech { answers, audible: false, paused: false });
+        let subject = Subject::Answer(Request { turn, span, access, after_wake });
+        self.speech = Some(Speech { subject, audible: false, paused: false });
         (self.invitation, self.settled) = (None, span.to);
         self.act(Action::Commit { turn, span });
     }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use clark_language::{Completeness, completeness, is_aside, is_backchannel, is_dismissal, is_filler, is_stop};
+use clark_language::{
+    Aside, Completeness, aside, completeness, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop,
+    starts_afresh,
+};
 
 use super::listening::Utterance;
 use super::{Access, Company, Ending, Heard, Machine, Moment, Waking};
@@ -42,31 +45,42 @@ impl Machine {
                 (false, _) => nothing,
             };
         }
-        if self.ringing.is_some() && is_dismissal(&text) {
+        // Anybody's "yeah", on a television too, must not silence a timer.
+        let is_trusted = utterance.access != Access::StopOnly;
+        let dismisses = self.ringing.is_some() && is_dismissal(&text) && (is_trusted || !is_backchannel(&text));
+        if dismisses || (is_trusted && is_retraction(&text)) {
             return (Meaning::Request(text), timings.after_finished);
         }
         if self.speech.is_some() && is_stop(&text) {
             return (Meaning::Stop, timings.after_finished);
         }
-        let answers_question = utterance.after == Ending::Question;
+
+        // A fragment of a request can look like anything, so what follows one closely is not judged.
+        let follows_closely =
+            utterance.continues.is_some_and(|first| utterance.start <= first.span.to + timings.carry_on);
+        let aside = if self.may_be_overheard(utterance) && !follows_closely { aside(&text) } else { Aside::No };
         match utterance.access {
             Access::StopOnly => return nothing,
-            Access::Invited if is_backchannel(&text) && !answers_question => return nothing,
-            Access::Invited if utterance.continues.is_some() => return (Meaning::Continuation, Duration::ZERO),
-            Access::Invited if self.is_overheard(utterance, &text) && !answers_question => return nothing,
+            Access::Invited if is_backchannel(&text) && utterance.after != Ending::Question => return nothing,
+            Access::Invited if aside == Aside::Yes => return nothing,
+            Access::Invited if utterance.continues.is_some() && aside == Aside::No && !starts_afresh(&text) => {
+                return (Meaning::Continuation, Duration::ZERO);
+            }
             Access::Invited | Access::Woken => {}
         }
 
         let by_words = match completeness(&text) {
-            Completeness::Finished => timings.after_finished,
-            Completeness::Unsure => timings.after_unsure,
+            Completeness::Finished if aside == Aside::No => timings.after_finished,
+            Completeness::Finished | Completeness::Unsure => timings.after_unsure,
             Completeness::Unfinished => timings.after_unfinished,
         };
         (Meaning::Request(text), by_words.max(self.least_wait(utterance, end)))
     }
 
-    fn is_overheard(&self, utterance: &Utterance, text: &str) -> bool {
-        self.waking == Waking::ByPhrase && utterance.replaces.is_none() && is_aside(text)
+    /// Nothing but its timing says that it is meant for Clark.
+    pub(super) fn may_be_overheard(&self, utterance: &Utterance) -> bool {
+        let is_unasked = utterance.replaces.is_none() && utterance.after != Ending::Question;
+        self.waking == Waking::ByPhrase && utterance.access == Access::Invited && is_unasked
     }
 
     /// The wait that circumstances call for, whatever the words.

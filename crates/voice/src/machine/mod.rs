@@ -49,10 +49,22 @@ struct Invitation {
 /// What Clark is saying, or owes.
 #[derive(Clone, Copy, Debug)]
 struct Speech {
-    /// None for an announcement.
-    answers: Option<Request>,
+    subject: Subject,
     audible: bool,
     paused: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Subject {
+    Answer(Request),
+    Ring,
+    Notice,
+}
+
+impl Speech {
+    fn answers(self) -> Option<Request> {
+        if let Subject::Answer(request) = self.subject { Some(request) } else { None }
+    }
 }
 
 #[derive(Debug)]
@@ -101,6 +113,7 @@ impl Machine {
             Input::Woke { at, company } => self.on_wake(at, company, now),
             Input::PushToTalk => self.on_push_to_talk(now),
             Input::Words { ticket, heard } => self.on_words(ticket, heard, now),
+            Input::Hush => self.cut(),
             Input::Deaf => self.on_deaf(now),
             Input::Audible => self.speech.iter_mut().for_each(|speech| speech.audible = true),
             Input::Spoken { ending } => self.on_spoken(ending, now),
@@ -134,7 +147,7 @@ impl Machine {
 
     pub fn focus(&self) -> Focus {
         let invited = self.invitation.map(|invitation| invitation.access);
-        let answering = self.speech.is_some_and(|speech| speech.answers.is_some());
+        let answering = self.speech.is_some_and(|speech| speech.answers().is_some());
         if self.is_addressed() || invited == Some(Access::Woken) {
             Focus::Request
         } else if self.ringing.is_none() && (answering || (invited.is_some() && self.waking == Waking::ByPhrase)) {
@@ -161,7 +174,7 @@ impl Machine {
 
     /// The earliest sound that may still be transcribed.
     pub fn needs_sound_from(&self) -> Option<Moment> {
-        let answered = self.speech.and_then(|speech| speech.answers);
+        let answered = self.speech.and_then(|speech| speech.answers());
         let continued = self.utterance.as_ref().and_then(|utterance| utterance.continues);
         let requests = answered.into_iter().chain(continued).map(|request| request.span.from);
         requests.chain(self.utterance.as_ref().map(|utterance| utterance.start)).min()
@@ -172,12 +185,13 @@ impl Machine {
     }
 
     fn on_spoken(&mut self, after: Ending, now: Moment) {
-        let Some(Speech { answers, paused, .. }) = self.speech.take() else { return };
-        if paused {
+        let Some(speech) = self.speech.take() else { return };
+        if speech.paused {
             self.act(Action::Resume);
         }
-        if answers.is_some() && self.takes_follow_ups() {
-            self.invitation = Some(Invitation { until: now + self.timings.invitation, access: Access::Invited, after });
+        if speech.answers().is_some() && self.takes_follow_ups() {
+            let until = now + self.timings.last_syllable + self.timings.invitation;
+            self.invitation = Some(Invitation { until, access: Access::Invited, after });
         }
     }
 

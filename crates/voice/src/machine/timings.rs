@@ -36,10 +36,14 @@ pub struct Timings {
     pub carry_on_unanswered: Duration,
     /// How long after an answer or the chime speech may start without the wake phrase.
     pub invitation: Duration,
+    /// An answer counts as spoken this long before its last word ends.
+    pub last_syllable: Duration,
     /// How late the news that speech has started can come.
     pub onset_lag: Duration,
     /// Nothing longer than this can be a bare "stop".
     pub longest_stop: Duration,
+    /// Speech without the wake phrase that goes on longer than this is somebody's conversation.
+    pub longest_follow_up: Duration,
     /// A request is cut here.
     pub longest_request: Duration,
     /// The same, among voices as loud as the person's, where its end may never be heard.
@@ -69,8 +73,10 @@ impl Timings {
         carry_on: ms(1200),
         carry_on_unanswered: ms(3000),
         invitation: ms(6000),
+        last_syllable: ms(200),
         onset_lag: ms(300),
         longest_stop: ms(2500),
+        longest_follow_up: ms(20_000),
         longest_request: ms(120_000),
         longest_in_crowd: ms(15_000),
         between_captions: ms(600),

@@ -93,7 +93,7 @@ fn a_follow_up_counts_if_it_starts_within_six_seconds() {
         "11380-17380 And how far is the sun?",
         "17470 draft And how far is the sun? (no phrase)\n17620 commit",
     );
-    after_a_question("11400-13000 And how far is the sun?", "");
+    after_a_question("11600-13000 And how far is the sun?", "");
 }
 
 #[test]
@@ -177,4 +177,56 @@ fn the_hotkey_stands_for_the_phrase_and_ends_a_reply() {
 #[test]
 fn half_a_request_is_not_acted_on_when_the_microphone_goes() {
     check("0-2000 Hey Clark, delete the timer\n2100 deaf", "2090 draft delete the timer\n2100 withdraw");
+}
+
+#[test]
+fn a_wake_from_across_the_room_is_heard_during_a_reply() {
+    after_a_question(
+        "4000-4400 (softly) Hey Clark\n4500-5500 What time is it?",
+        "4450 pause\n5590 cut\n5590 draft What time is it?\n5740 commit",
+    );
+}
+
+#[test]
+fn the_start_of_an_aside_does_not_end_the_reply() {
+    after_a_question("3500-4300 She asked the clerk\n4700-5500 for a second receipt.", "3550 pause\n5850 resume");
+}
+
+#[test]
+fn a_long_conversation_nearby_is_dropped() {
+    after_a_question("4000-60000 And do you know what?", "4050 pause\n24000 resume");
+}
+
+#[test]
+fn a_reaction_right_after_the_request_is_a_turn_of_its_own() {
+    after_a_question(
+        "3100-4000 Wait, who said that?",
+        "3150 pause\n4090 cut\n4090 draft Wait, who said that? (no phrase)\n4240 commit",
+    );
+}
+
+#[test]
+fn taking_a_request_back_reaches_the_conductor() {
+    after_a_question(
+        "3000-3600 Cancel that.",
+        "3050 pause\n3690 cut\n3690 draft Cancel that. (no phrase)\n3840 commit",
+    );
+}
+
+#[test]
+fn a_stop_typed_elsewhere_ends_the_speech() {
+    after_a_question("3000 hush", "3000 cut");
+}
+
+#[test]
+fn a_stray_yeah_does_not_silence_a_timer_and_the_end_of_ringing_does_not_cut_a_notice() {
+    check(
+        "0 ring Done.\n200-500 Yeah.\n4500 notice You missed it.\n4501 silence",
+        "0 cue Ring\n1000 say Done.\n4000 cue Ring\n4500 say You missed it.",
+    );
+}
+
+#[test]
+fn a_notice_does_not_take_the_turn_that_the_chime_gave() {
+    check("0-600 Hey Clark\n1500 notice News.", "1200 cue Wake\n7500 say News.");
 }

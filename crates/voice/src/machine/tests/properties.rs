@@ -14,6 +14,8 @@ const TEXTS: &[&str] = &[
     "stop",
     "mm-hm",
     "okay",
+    "cancel that",
+    "She went",
     "what time is it",
     "could you",
     "which is bigger",
@@ -38,6 +40,7 @@ fn step() -> impl Strategy<Value = (u64, Step)> {
     let other = select(vec![
         Input::PushToTalk,
         Input::Deaf,
+        Input::Hush,
         Input::Audible,
         Input::Spoken { ending: Ending::Statement },
         Input::Spoken { ending: Ending::Question },
@@ -46,7 +49,7 @@ fn step() -> impl Strategy<Value = (u64, Step)> {
         Input::Ringing(vec!["ring".into()]),
         Input::Ringing(Vec::new()),
     ]);
-    let company = select(vec![Company::Alone, Company::Alone, Company::Background, Company::Crowd]);
+    let company = select(vec![Company::Alone, Company::Alone, Company::Background, Company::Sporadic, Company::Crowd]);
     let step = prop_oneof![
         3 => Just(Step::Speech),
         4 => Just(Step::Pause),

@@ -60,6 +60,7 @@ impl World {
         let Some((from, to)) = when.split_once('-') else {
             let input = match what.split_once(' ').unwrap_or((what, "")) {
                 ("hotkey", _) => Input::PushToTalk,
+                ("hush", _) => Input::Hush,
                 ("deaf", _) => Input::Deaf,
                 ("notice", text) => Input::Notice(text.into()),
                 ("ring", text) => Input::Ringing(vec![text.into()]),
@@ -70,8 +71,11 @@ impl World {
         };
         let (from, to) = (from.parse().unwrap(), to.parse().unwrap());
         let (company, what) = what.strip_prefix('~').map_or((Company::Alone, what), |rest| (Company::Background, rest));
-        self.at(from + ONSET_LAG, Input::Speech { since: ms(from) });
-        self.at(to + PAUSE_LAG, Input::Pause { since: ms(to) });
+        let what = what.strip_prefix("(softly) ").unwrap_or_else(|| {
+            self.at(from + ONSET_LAG, Input::Speech { since: ms(from) });
+            self.at(to + PAUSE_LAG, Input::Pause { since: ms(to) });
+            what
+        });
         if what.starts_with(PHRASE) {
             self.at(from + WAKE_LAG, Input::Woke { at: ms(from), company });
         }
