@@ -85,7 +85,7 @@ class Scenarios(Trial):
             asked = len(self.model.requests)
             self.room.say(clip)
             answered = self.first_sound(asked)
-            self.room.wait_for_quiet(0.9)
+            self.room.wait_for_quiet(2)
             whole += bool(answered and errors_in(text, self.heard(asked)) <= 1)
             print(f"afterthought\t{self.heard(asked)!r}", file=sys.stderr)
         return figures | {"afterthoughts": len(afterthoughts), "answered_whole": whole}

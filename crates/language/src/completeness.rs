@@ -11,6 +11,8 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Finished,
+    /// It asks for a thing and says no more about it, so a detail may follow: "make me a coffee".
+    Extendable,
     /// It could stand alone, but often goes on.
     Unsure,
     /// It cannot stand alone.
@@ -31,6 +33,8 @@ pub fn completeness(text: &str) -> Completeness {
         Completeness::Unfinished
     } else if GRAMMAR.accepts("unsure", &sentence) {
         Completeness::Unsure
+    } else if GRAMMAR.accepts("extendable", &sentence) {
+        Completeness::Extendable
     } else {
         Completeness::Finished
     }

@@ -4,6 +4,8 @@
 mod driver;
 mod ear;
 mod machine;
+#[cfg(test)]
+mod radio_tests;
 mod recording;
 mod report;
 mod speech;

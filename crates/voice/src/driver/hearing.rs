@@ -3,7 +3,7 @@
 use clark_audio::{DeviceState, Frame};
 
 use super::{Driver, Listener};
-use crate::ear::{Ear, Edge};
+use crate::ear::Ear;
 use crate::machine::{Heard, Input, Purpose, Span, Ticket};
 use crate::report::Report;
 use crate::transcriber::{Hearing, Transcriber};
@@ -51,10 +51,7 @@ impl Driver {
     pub(super) fn on_frame(&mut self, frame: &Frame) {
         let Some(Listener { ear, transcriber, .. }) = self.listener.as_mut().filter(|_| !self.is_muted) else { return };
         ear.set_focus(self.machine.focus());
-        self.inputs.extend(ear.push(frame, frame.at.saturating_duration_since(self.epoch)).map(|edge| match edge {
-            Edge::Speech { since } => Input::Speech { since },
-            Edge::Pause { since } => Input::Pause { since },
-        }));
+        self.inputs.extend(ear.push(frame, frame.at.saturating_duration_since(self.epoch)).map(Input::from));
         for span in ear.wake_candidates().into_iter().filter(|span| self.machine.wants_wake(span.from)) {
             transcriber.score_wake(ear, span);
         }

@@ -4,7 +4,7 @@ mod segmenter;
 mod spotter;
 mod tape;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod voices;
 
 use std::time::Duration;
@@ -108,10 +108,8 @@ impl Ear {
     pub fn woke(&mut self, span: Span) -> Company {
         self.spotter.iter_mut().for_each(Spotter::clear);
         let before = span.from.saturating_sub(JUMP_LEAD_IN);
-        self.voices = Voices {
-            person: voices::loudness(self.tape.frames(span)),
-            others: voices::talk_before(&self.tape, before),
-        };
+        let others = voices::talk_before(&self.tape, before);
+        self.voices = Voices { person: voices::loudness_among(self.tape.frames(span), others), others };
         self.tape.mark_addressed(span);
         self.voices.company()
     }

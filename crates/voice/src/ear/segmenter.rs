@@ -5,7 +5,7 @@ use std::time::Duration;
 use clark_audio::Reading;
 
 use super::FRAME_TIME;
-use crate::machine::Moment;
+use crate::machine::{Input, Moment};
 
 /// Speech stands this many dB above the room.
 const ABOVE_NOISE: f32 = 7.0;
@@ -23,6 +23,15 @@ const FRAMES_TO_PAUSE: u32 = 3;
 pub enum Edge {
     Speech { since: Moment },
     Pause { since: Moment },
+}
+
+impl From<Edge> for Input {
+    fn from(edge: Edge) -> Self {
+        match edge {
+            Edge::Speech { since } => Self::Speech { since },
+            Edge::Pause { since } => Self::Pause { since },
+        }
+    }
 }
 
 /// The levels that speech must reach, so that quieter voices can be ignored.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::*;
 
 /// At speaking level, and cut to its first and last audible frame, as the room plays it.
-fn clip(name: &str) -> Vec<f32> {
+pub fn clip(name: &str) -> Vec<f32> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/room/clips").join(name);
     let samples = clark_audio::read_recording(&path.with_extension("flac")).unwrap();
     let peak = samples.iter().map(|sample| f32::from(*sample).abs()).fold(0.0, f32::max);
@@ -20,21 +20,22 @@ fn clip(name: &str) -> Vec<f32> {
 
 const LEAD: usize = 2 * RATE as usize;
 
-/// The edges that an ear finds in the sound, between two silences in a faint hiss, with the time that each was reported.
-fn edges(sound: &[f32], gain: f32) -> Vec<(Moment, Edge)> {
-    let (mut ear, mut seed) = (Ear::new(None), 1u32);
-    let padded = [&vec![0.0; LEAD], sound, &vec![0.0; LEAD]].concat();
-    let frames = padded.as_chunks::<FRAME>().0.iter().zip(1..);
-    let edge = |(frame, count): (&[f32; FRAME], u32)| {
+/// The sound in a faint hiss, a frame at a time.
+pub fn frames(sound: &[f32], gain: f32) -> impl Iterator<Item = (Frame, Moment)> {
+    let mut seed = 1u32;
+    sound.as_chunks::<FRAME>().0.iter().zip(1..).map(move |(frame, count)| {
         let samples = frame.map(|sample| {
             seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             ((sample + (seed as f32 / u32::MAX as f32 - 0.5) * 0.0016) * gain * 32767.0) as i16
         });
-        let at = FRAME_TIME * count;
-        ear.push(&Frame { samples, quieted: samples, at: Instant::now(), near_playback: false }, at)
-            .map(|edge| (at, edge))
-    };
-    frames.filter_map(edge).collect()
+        (Frame { samples, quieted: samples, at: Instant::now(), near_playback: false }, FRAME_TIME * count)
+    })
+}
+
+/// The edges that an ear finds in the sound, between two silences, with the time that each was reported.
+fn edges(sound: &[f32], gain: f32) -> Vec<(Moment, Edge)> {
+    let (mut ear, padded) = (Ear::new(None), [&vec![0.0; LEAD], sound, &vec![0.0; LEAD]].concat());
+    frames(&padded, gain).filter_map(|(frame, at)| Some((at, ear.push(&frame, at)?))).collect()
 }
 
 #[test]

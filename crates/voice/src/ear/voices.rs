@@ -12,6 +12,7 @@ const SURVEY: Duration = Duration::from_secs(6);
 const TALK_FRAMES: usize = 100;
 /// This many mean that they hardly stopped.
 const CROWD_FRAMES: usize = 380;
+const SYLLABLE_FRAMES: usize = 12;
 /// The person must be this many dB louder than the others to be told from them.
 const DISTINCT: f32 = 4.0;
 /// How many dB under the person's loud syllables a voice may be, and still start a turn or carry one on.
@@ -21,6 +22,14 @@ const RESUMPTION: f32 = 12.0;
 /// The level of the louder syllables in a stretch of speech.
 pub fn loudness<'a>(frames: impl Iterator<Item = &'a Taped>) -> Option<f32> {
     percentile(speech_levels(frames), 90)
+}
+
+/// The same for a wake phrase, whose stretch may be mostly other people's talk.
+pub fn loudness_among<'a>(frames: impl Iterator<Item = &'a Taped>, others: Option<Talk>) -> Option<f32> {
+    let levels = speech_levels(frames);
+    let above: Vec<_> =
+        levels.iter().copied().filter(|level| others.is_some_and(|talk| *level > talk.ceiling)).collect();
+    if above.len() >= SYLLABLE_FRAMES { percentile(above, 75) } else { percentile(levels, 90) }
 }
 
 #[derive(Clone, Copy)]
@@ -68,11 +77,15 @@ impl Voices {
 
     pub fn floors(&self, focus: Focus) -> Floors {
         let (Some(person), Focus::Request | Focus::Interjection) = (self.person, focus) else { return Floors::NONE };
-        let above_others = match self.others {
-            Some(others) if self.company() == Company::Background => others.ceiling + 1.5,
-            _ => f32::NEG_INFINITY,
-        };
         let margin = if focus == Focus::Request { RESUMPTION } else { INTERJECTION };
-        Floors { to_start: (person - margin).max(above_others), to_go_on: above_others }
+        match self.others.filter(|_| self.company() == Company::Background) {
+            // Over the others' loudest syllables, which a few seconds' survey may have missed, and yet within
+            // the person's reach. Once started, speech may sink further, or its last words would be lost.
+            Some(Talk { ceiling, .. }) => Floors {
+                to_start: (person - 3.0).min(ceiling + 6.0).max(person - margin),
+                to_go_on: (person - 9.0).clamp(ceiling - 1.0, ceiling + 3.0),
+            },
+            None => Floors { to_start: person - margin, ..Floors::NONE },
+        }
     }
 }

@@ -30,6 +30,8 @@ pub struct Utterance {
     pub continues: Option<Request>,
     /// The turn that this has been joined to.
     pub replaces: Option<TurnNumber>,
+    /// Clark had begun to answer its first half aloud, and must not do that twice.
+    pub was_talked_over: bool,
     words: Words,
     caption_due: Moment,
     /// The text that the conductor is working on.
@@ -188,6 +190,7 @@ impl Machine {
             after: Ending::Statement,
             continues: None,
             replaces: None,
+            was_talked_over: false,
             words: Words::Unknown,
             caption_due: now + self.timings.between_captions,
             draft: None,
@@ -299,11 +302,12 @@ impl Machine {
 
     /// Both halves are heard again as one, which also gives the second the context of the first.
     fn join(&mut self, now: Moment) {
+        let was_talked_over = self.speech.is_some_and(|speech| speech.audible);
         self.cut();
         let Some(utterance) = &mut self.utterance else { return };
         if let Some(Request { turn, span, access, after_wake }) = utterance.continues.take() {
             (utterance.start, utterance.access, utterance.after_wake) = (span.from, access, after_wake);
-            utterance.replaces = Some(turn);
+            (utterance.replaces, utterance.was_talked_over) = (Some(turn), was_talked_over);
         }
         self.transcribe(Purpose::Draft, now);
     }

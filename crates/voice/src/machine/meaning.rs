@@ -71,7 +71,8 @@ impl Machine {
 
         let by_words = match completeness(&text) {
             Completeness::Finished if aside == Aside::No => timings.after_finished,
-            Completeness::Finished | Completeness::Unsure => timings.after_unsure,
+            Completeness::Extendable if aside == Aside::No => timings.after_extendable,
+            Completeness::Finished | Completeness::Extendable | Completeness::Unsure => timings.after_unsure,
             Completeness::Unfinished => timings.after_unfinished,
         };
         (Meaning::Request(text), by_words.max(self.least_wait(utterance, end)))
@@ -87,10 +88,14 @@ impl Machine {
     pub(super) fn least_wait(&self, utterance: &Utterance, end: Moment) -> Duration {
         if utterance.access == Access::StopOnly {
             Duration::ZERO
-        } else if utterance.replaces.is_some() || end.saturating_sub(utterance.start) > self.timings.long {
+        } else if end.saturating_sub(utterance.start) > self.timings.long {
             self.timings.after_long
+        } else if utterance.was_talked_over {
+            self.timings.after_unsure
         } else if self.company == Company::Background {
             self.timings.after_masked
+        } else if utterance.replaces.is_some() {
+            self.timings.after_extendable
         } else {
             Duration::ZERO
         }

@@ -10,11 +10,13 @@ const fn ms(count: u64) -> Duration {
 pub struct Timings {
     /// Silence after a finished sentence, before the turn is committed.
     pub after_finished: Duration,
+    /// The same, when a detail may well follow, or the person has already paused once and gone on.
+    pub after_extendable: Duration,
     /// The same, when the words could go either way.
     pub after_unsure: Duration,
     /// The same, after "and", "the", "could you" or a filler.
     pub after_unfinished: Duration,
-    /// The least wait for someone who is speaking at length, or whom Clark has already cut in on.
+    /// The least wait for someone who is speaking at length.
     pub after_long: Duration,
     /// The least wait among other voices, which hide the person's weaker syllables.
     pub after_masked: Duration,
@@ -60,11 +62,12 @@ pub struct Timings {
 impl Timings {
     pub const DEFAULT: Self = Self {
         after_finished: ms(240),
+        after_extendable: ms(560),
         after_unsure: ms(1100),
         after_unfinished: ms(2000),
         after_long: ms(1300),
         after_masked: ms(800),
-        masked_tail: ms(350),
+        masked_tail: ms(450),
         after_nothing: ms(350),
         before_chime: ms(600),
         draft_lead: ms(400),

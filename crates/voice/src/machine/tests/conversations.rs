@@ -71,7 +71,7 @@ fn after_cutting_in_both_halves_become_one_message() {
     check(
         "0-2000 Hey Clark, what time is it\n2800-3500 in London?",
         "2090 draft what time is it\n2240 commit\n2850 pause\n3590 cut
-         4400 draft what time is it in London? (replacing)\n4800 commit",
+         4200 draft what time is it in London? (replacing)\n4600 commit",
     );
 }
 
@@ -82,7 +82,9 @@ fn a_long_request_with_pauses_arrives_whole() {
     check(
         &format!("0-4000 Hey Clark, write this down.\n{script}"),
         &format!(
-            "4090 draft write this down.\n4240 commit\n4850 pause\n8090 cut\n40900 draft {whole} (replacing)\n41300 commit"
+            "4090 draft write this down.\n4240 commit\n4850 pause\n8090 cut
+             8700 draft write this down. It was cold. (replacing)\n9050 withdraw
+             40900 draft {whole} (replacing)\n41300 commit"
         ),
     );
 }
@@ -112,7 +114,7 @@ fn talk_between_people_is_no_follow_up() {
 fn among_other_voices_a_follow_up_needs_the_phrase() {
     check(
         "0-2000 ~Hey Clark, how far is the moon?\n3500-4500 Who said that?\n7000-8000 And the sun?",
-        "2410 draft how far is the moon?\n2800 commit",
+        "2510 draft how far is the moon?\n2800 commit",
     );
 }
 
@@ -229,4 +231,12 @@ fn a_stray_yeah_does_not_silence_a_timer_and_the_end_of_ringing_does_not_cut_a_n
 #[test]
 fn a_notice_does_not_take_the_turn_that_the_chime_gave() {
     check("0-600 Hey Clark\n1500 notice News.", "1200 cue Wake\n7500 say News.");
+}
+
+#[test]
+fn a_bare_order_leaves_room_for_a_detail() {
+    check(
+        "0-2000 Hey Clark, make me a coffee\n2450-3000 with milk.",
+        "2160 draft make me a coffee\n2700 withdraw\n3090 draft make me a coffee with milk.\n3240 commit",
+    );
 }
