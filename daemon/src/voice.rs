@@ -6,7 +6,7 @@ use anyhow::Result;
 use clark_audio::{Capture, Device, DeviceChoice};
 use clark_models::{OnProgress, Progress};
 use clark_protocol::EndpointId;
-use clark_voice::{Control, Controls, Voice, Waking};
+use clark_voice::{Control, Controls, Phase, Report, Voice, Waking};
 use tokio::sync::watch;
 
 use crate::assistant::Assistant;
@@ -47,6 +47,9 @@ pub async fn start(settings: Settings, assistant: &Assistant, status: &watch::Se
         };
         let show = async {
             while let Some(report) = reports.recv().await {
+                if report == Report::Phase(Phase::Asleep) {
+                    tokio::task::spawn_blocking(return_free_memory);
+                }
                 status.send_modify(|status| status.change(|status| status.take_report(report)));
             }
         };
@@ -95,6 +98,16 @@ async fn load_engines(settings: &Settings, controls: &Controls, status: &watch::
         part.set(Condition::Ready(engines::voice_name(settings).await.unwrap_or_default()));
     };
     tokio::join!(hearing, speaking);
+    tokio::task::spawn_blocking(return_free_memory);
+}
+
+/// glibc keeps the engines' freed working memory for ever unless it is asked.
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointers and may be called from any thread at any time.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 /// One engine's line in the status.

@@ -6,6 +6,8 @@ use std::time::Duration;
 const AUDIBLE: f32 = 0.008;
 const FADE_IN: Duration = Duration::from_millis(3);
 const FADE_OUT: Duration = Duration::from_millis(12);
+/// The network's pause at a comma varies up to twice this, which sounds like the end of the answer.
+const LONGEST_PAUSE: Duration = Duration::from_millis(180);
 /// Peaks above this are bent so that they never reach full scale, even after resampling.
 const KNEE: f32 = 0.7;
 const CEILING: f32 = 0.95;
@@ -61,7 +63,11 @@ impl Shaper {
             self.started = true;
         }
         let ready = self.audible_end().saturating_sub(self.samples(FADE_OUT));
-        self.held.drain(..ready).collect()
+        let (sound, half) = (self.held.drain(..ready).collect::<Vec<_>>(), self.samples(LONGEST_PAUSE) / 2);
+        let stretches = sound.chunk_by(|a, b| a.abs().max(b.abs()) <= AUDIBLE);
+        let ends = stretches
+            .flat_map(|it| if it.len() > 2 * half { [&it[..half], &it[it.len() - half..]] } else { [it, &[]] });
+        ends.flatten().copied().collect()
     }
 
     /// The last of the sound, with `pause` in place of the network's own trailing silence.
@@ -91,6 +97,15 @@ mod tests {
         assert_eq!(shaped.len(), 48 + 2500 + 1600);
         assert!(shaped.iter().all(|sample| sample.abs() <= CEILING));
         assert!(shaped[2000..].windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01));
+    }
+
+    #[test]
+    fn a_long_pause_inside_a_sentence_is_shortened() {
+        let sound = [vec![0.5; 1000], vec![0.001; 8000], vec![0.5; 1000]].concat();
+        let mut shaper = Shaper::new(1.0, 16_000);
+        let mut shaped: Vec<f32> = sound.chunks(700).flat_map(|slice| shaper.push(slice)).collect();
+        shaped.extend(shaper.finish(Duration::ZERO));
+        assert!((2880..2880 + 192).contains(&(shaped.len() - 2000)), "{}", shaped.len());
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! A timer's life, from being set to ringing.
 
+use std::sync::Arc;
 use clark_clock::{Clock, NAME, TimerInfo};
 use clark_pack::{Lifetime, Pack};
 use clark_protocol::Input;
@@ -231,4 +232,18 @@ async fn past_a_limit_it_refuses_and_says_why() {
     }
     assert_eq!(home.say("1 minute timer").await, "You already have 100 timers. Cancel one first.");
     assert_eq!(home.say("cancel all timers").await, "Cancelled 100 timers.");
+}
+
+#[tokio::test]
+async fn the_schedule_notices_when_the_clock_jumps_eight_hours() {
+    let mut home = Home::new();
+    home.say("set a timer for 2 hours").await;
+    home.say("set a timer for 9 hours").await;
+    let mut changes = home.shared.store.watch_records();
+    tokio::spawn(clark_jobs::run(home.shared.clone(), vec![Arc::new(Clock::new(home.shared.host(NAME)))]));
+    tokio::task::yield_now().await;
+    home.time.set(&home.time.now() + Duration::from_secs(8 * 3600));
+    changes.changed().await.unwrap();
+    let ringing: Vec<_> = home.timers().await.iter().map(|timer| (timer.seconds / 3600, timer.ringing)).collect();
+    assert_eq!(ringing, [(2, true), (9, false)]);
 }
