@@ -160,7 +160,7 @@ def test_recordings_in_other_formats_read_alike(clark, ending, options):
 def test_speech_over_thirty_seconds_is_heard_whole(clark):
     said = (CLIPS / "radio/01.txt").read_text()
     heard = clark.json("hear", CLIPS / "radio/01.flac")["text"]
-    assert errors_in(said, heard) <= 8
+    assert errors_in(said, heard) <= len(words(said)) / 10
     assert abs(len(words(heard)) - len(words(said))) <= 3
 
 

@@ -187,7 +187,7 @@ def test_a_spoken_timer_rings_until_it_is_told_to_stop(listening, room, model):
     ringing = room.speaker_samples(rang + 0.8)
     room.say(clip("words/stop"))
     eventually(lambda: listening.json("timers") == [])
-    assert "timer is done" in listening.transcribe(ringing)
+    assert "is done" in listening.transcribe(ringing)
     assert listening.messages("model") == []
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +118,8 @@ class Room:
             self._speaker.append(speaker)
             if back and back.stdin and back.poll() is None:
                 ringing = np.append(ringing[BLOCK:], np.zeros(BLOCK)) + np.fft.irfft(np.fft.rfft(speaker, size) * path)
-                back.stdin.write(ringing[:BLOCK].astype(np.float32).tobytes())
+                with suppress(BrokenPipeError):  # the room is closing
+                    back.stdin.write(ringing[:BLOCK].astype(np.float32).tobytes())
 
     def now(self) -> float:
         return len(self._speaker) / 100

@@ -25,13 +25,22 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Makes the assistant's name, and "timer", as likely as the common words that sound like them.
-    pub fn prompt(&self, language: Language) -> Prompt {
+    /// Makes the assistant's name as likely as the common words that sound like it.
+    pub fn name_prompt(&self, language: Language) -> Prompt {
+        self.prompt(language, "")
+    }
+
+    /// Does the same for "timer", which is otherwise heard as "time of" or "Alzheimer".
+    fn request_prompt(&self, language: Language) -> Prompt {
+        self.prompt(language, ", about a timer or a question")
+    }
+
+    fn prompt(&self, language: Language, topic: &str) -> Prompt {
         let name = &self.name;
         // An English sentence would draw other languages towards English.
         let english = language == self.whisper.english();
         self.whisper.prompt(&if english {
-            format!("Talking to {name}, the assistant, about a timer or a question.")
+            format!("Talking to {name}, the assistant{topic}.")
         } else {
             format!("{name}.")
         })
@@ -93,7 +102,7 @@ impl Utterance {
     fn transcribe(&self, samples: &[i16], cancel: &Cancel) -> Result<Transcription, HearingError> {
         let hints = Hints {
             language: self.engine.language,
-            prompt: &|language| self.engine.prompt(language),
+            prompt: &|language| self.engine.request_prompt(language),
             opening: self.opening.as_ref().filter(|_| self.settled.is_empty()).map(|wake| &wake.spellings),
             earlier: Some(&self.latest),
         };

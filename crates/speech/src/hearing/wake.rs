@@ -48,7 +48,7 @@ impl Wake {
             return Ok(false);
         }
         // Several spellings a little below the bar can add up to it.
-        let second = glimpse.score(&self.spellings, language, &self.engine.prompt(language), SECOND_WHOLE - 2.)?;
+        let second = glimpse.score(&self.spellings, language, &self.engine.name_prompt(language), SECOND_WHOLE - 2.)?;
         Ok(second.whole >= SECOND_WHOLE && second.name >= SECOND_NAME)
     }
 }

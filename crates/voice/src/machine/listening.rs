@@ -153,9 +153,11 @@ impl Machine {
                 [Some(timer(due, |this, now| this.transcribe(Purpose::Draft, now))), None]
             }
             (Talk::Quiet { .. }, Words::Asked { .. }) => [None, None],
-            (Talk::Quiet { .. }, Words::Known { meaning, settles }) => match meaning {
+            (Talk::Quiet { since }, Words::Known { meaning, settles }) => match meaning {
                 Meaning::Request(text) if utterance.draft.as_ref() != Some(text) => {
-                    [Some(timer(settles.saturating_sub(timings.draft_lead), |this, _| this.draft())), None]
+                    // A draft ends the answer under way for good, so half a word must not be taken for a request.
+                    let sure = if self.speech.is_some() { since + timings.before_cutting } else { since };
+                    [Some(timer(settles.saturating_sub(timings.draft_lead).max(sure), |this, _| this.draft())), None]
                 }
                 _ => [Some(timer(*settles, Self::settle)), None],
             },

@@ -28,6 +28,8 @@ pub struct Timings {
     pub before_chime: Duration,
     /// How long before its commit a draft is worth sending: about what an answer takes to start.
     pub draft_lead: Duration,
+    /// The least silence before a draft that would end an answer.
+    pub before_cutting: Duration,
     /// Speech this long after a draft is more words, not the last word's tail.
     pub draft_outlived: Duration,
     /// Speech longer than this counts as at length.
@@ -71,6 +73,7 @@ impl Timings {
         after_nothing: ms(350),
         before_chime: ms(600),
         draft_lead: ms(400),
+        before_cutting: ms(170),
         draft_outlived: ms(250),
         long: ms(8000),
         carry_on: ms(1200),

@@ -1,8 +1,10 @@
 //! A timer's life, from being set to ringing.
 
 use std::sync::Arc;
+use std::time::Duration;
+
 use clark_clock::{Clock, NAME, TimerInfo};
-use clark_pack::{Lifetime, Pack};
+use clark_pack::{Lifetime, Pack, WallClock};
 use clark_protocol::Input;
 use serde_json::json;
 

@@ -135,7 +135,7 @@ fn stop_ends_the_reply_and_asks_nothing() {
 fn anything_else_over_the_reply_is_a_new_turn() {
     after_a_question(
         "4000-4300 Yeah,\n4500-5500 but who said that?",
-        "4050 pause\n5590 cut\n5590 draft Yeah, but who said that? (no phrase)\n5740 commit",
+        "4050 pause\n5670 cut\n5670 draft Yeah, but who said that? (no phrase)\n5740 commit",
     );
 }
 
@@ -151,7 +151,7 @@ fn yeah_answers_a_question() {
 fn the_phrase_over_a_reply_starts_afresh_even_right_after_the_request() {
     after_a_question(
         "2800-4000 Hey Clark, what time is it?",
-        "2850 pause\n4090 cut\n4090 draft what time is it?\n4240 commit",
+        "2850 pause\n4170 cut\n4170 draft what time is it?\n4240 commit",
     );
 }
 
@@ -185,7 +185,7 @@ fn half_a_request_is_not_acted_on_when_the_microphone_goes() {
 fn a_wake_from_across_the_room_is_heard_during_a_reply() {
     after_a_question(
         "4000-4400 (softly) Hey Clark\n4500-5500 What time is it?",
-        "4450 pause\n5590 cut\n5590 draft What time is it?\n5740 commit",
+        "4450 pause\n5670 cut\n5670 draft What time is it?\n5740 commit",
     );
 }
 
@@ -203,7 +203,7 @@ fn a_long_conversation_nearby_is_dropped() {
 fn a_reaction_right_after_the_request_is_a_turn_of_its_own() {
     after_a_question(
         "3100-4000 Wait, who said that?",
-        "3150 pause\n4090 cut\n4090 draft Wait, who said that? (no phrase)\n4240 commit",
+        "3150 pause\n4170 cut\n4170 draft Wait, who said that? (no phrase)\n4240 commit",
     );
 }
 
@@ -211,7 +211,7 @@ fn a_reaction_right_after_the_request_is_a_turn_of_its_own() {
 fn taking_a_request_back_reaches_the_conductor() {
     after_a_question(
         "3000-3600 Cancel that.",
-        "3050 pause\n3690 cut\n3690 draft Cancel that. (no phrase)\n3840 commit",
+        "3050 pause\n3770 cut\n3770 draft Cancel that. (no phrase)\n3840 commit",
     );
 }
 
