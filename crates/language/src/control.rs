@@ -18,6 +18,11 @@ pub fn is_stop(text: &str) -> bool {
     is("stop", text)
 }
 
+/// What a recogniser makes of a clipped "stop". It means nothing unless there is something to stop.
+pub fn sounds_like_stop(text: &str) -> bool {
+    is("misheard_stop", text)
+}
+
 /// A stop that also takes the last request back: "cancel that", "never mind".
 pub fn is_retraction(text: &str) -> bool {
     is("retraction", text)

@@ -14,6 +14,7 @@ pub use aside::{Aside, aside, starts_afresh};
 pub use completeness::{Completeness, completeness};
 pub use control::{
     MuteRequest, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop, is_unmute, mute_request,
+    sounds_like_stop,
 };
 pub use duration::{parse_duration, say_duration};
 pub use grammar::{Grammar, Match};

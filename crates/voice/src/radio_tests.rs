@@ -27,7 +27,7 @@ fn first_request(hearing: &EmbeddedHearing, sound: &[f32]) -> Option<(String, Mo
     let (mut ear, mut machine) = (Ear::new(Some(scorer.window())), Machine::new(Timings::DEFAULT, Waking::ByPhrase));
     let (mut draft, mut inputs) = (String::new(), VecDeque::new());
     for (frame, now) in frames(sound, 1.0) {
-        ear.set_focus(machine.focus());
+        ear.set_focus(machine.focus(now));
         inputs.extend(ear.push(&frame, now).map(Input::from));
         for span in ear.wake_candidates().into_iter().filter(|span| machine.wants_wake(span.from)) {
             if span.to > duration_of(BEFORE) && scorer.wakes(&ear.sound_with_pre_roll(span), &cancel).unwrap() {

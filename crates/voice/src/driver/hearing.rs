@@ -50,8 +50,9 @@ impl Driver {
 
     pub(super) fn on_frame(&mut self, frame: &Frame) {
         let Some(Listener { ear, transcriber, .. }) = self.listener.as_mut().filter(|_| !self.is_muted) else { return };
-        ear.set_focus(self.machine.focus());
-        self.inputs.extend(ear.push(frame, frame.at.saturating_duration_since(self.epoch)).map(Input::from));
+        let at = frame.at.saturating_duration_since(self.epoch);
+        ear.set_focus(self.machine.focus(at));
+        self.inputs.extend(ear.push(frame, at).map(Input::from));
         for span in ear.wake_candidates().into_iter().filter(|span| self.machine.wants_wake(span.from)) {
             transcriber.score_wake(ear, span);
         }

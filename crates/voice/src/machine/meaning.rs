@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clark_language::{
     Aside, Completeness, aside, completeness, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop,
-    starts_afresh,
+    sounds_like_stop, starts_afresh,
 };
 
 use super::listening::Utterance;
@@ -28,7 +28,9 @@ impl Machine {
     pub(super) fn interpret(&self, utterance: &Utterance, heard: Heard, end: Moment) -> (Meaning, Duration) {
         let timings = &self.timings;
         let nothing = (Meaning::Nothing, timings.after_nothing);
+        let is_sounding = self.ringing.is_some() || self.speech.is_some_and(|speech| speech.audible);
         let text = match heard {
+            Heard::Text(text) if is_sounding && sounds_like_stop(&text) => "Stop.".into(),
             Heard::Text(text) => text,
             // The person's "stop" must work even over a reply that has the word in it.
             Heard::Echo(text) if is_stop(&text) || utterance.access == Access::Woken => text,

@@ -145,10 +145,12 @@ impl Machine {
         self.listening_timers().into_iter().chain(self.announcing_timers()).chain([lapse]).flatten()
     }
 
-    pub fn focus(&self) -> Focus {
+    pub fn focus(&self, now: Moment) -> Focus {
         let invited = self.invitation.map(|invitation| invitation.access);
         let answering = self.speech.is_some_and(|speech| speech.answers().is_some());
-        if self.is_addressed() || invited == Some(Access::Woken) {
+        let may_carry_on =
+            self.speech.and_then(Speech::answers).is_some_and(|it| now <= it.span.to + self.timings.carry_on);
+        if self.is_addressed() || invited == Some(Access::Woken) || may_carry_on {
             Focus::Request
         } else if self.ringing.is_none() && (answering || (invited.is_some() && self.waking == Waking::ByPhrase)) {
             Focus::Interjection

@@ -128,6 +128,7 @@ fn a_backchannel_a_cough_or_an_echo_only_pauses_the_reply() {
 #[test]
 fn stop_ends_the_reply_and_asks_nothing() {
     after_a_question("4000-4300 Stop.", "4050 pause\n4540 cut");
+    after_a_question("4000-4300 Stuff.", "4050 pause\n4540 cut");
     after_a_question("4000-4300 (echo) Stop.", "4050 pause\n4540 cut");
 }
 
