@@ -40,7 +40,7 @@ def test_the_time_needs_neither_daemon_nor_model(clark, model):
 
 def test_a_question_from_the_host_is_answered_by_the_next_ask(clark):
     assert "how long" in clark.json("ask", "set a timer called tea")["text"].lower()
-    assert "daemon" in clark.json("ask", "three minutes")["text"]
+    assert "daemon" in clark.json("ask", "three")["text"]
     assert [(timer["name"], timer["seconds"]) for timer in clark.json("timers")] == [("tea", 180)]
 
 
@@ -174,6 +174,13 @@ def test_silence_noise_and_a_lone_wake_phrase_ask_nothing(clark, model):
     assert model.requests == []
 
 
+def test_the_request_is_not_lost_behind_a_clipped_wake_phrase(clark, model):
+    wake, count = clip("words/wake"), clip("words/count")
+    for start in range(1000, 9000, 1000):
+        file = write_wav(clark.folder / "count.wav", np.concatenate([silence(0.3), wake[start:], count, silence(0.3)]))
+        assert "two three four five" in " ".join(words(clark.json("ask", "--audio", file)["heard"]))
+
+
 def test_one_bad_file_does_not_stop_the_rest(clark):
     (clark.folder / "notes.wav").write_text("not sound")
     result = clark.run("hear", clark.folder / "notes.wav", CLIPS / "words/thanks.flac")
@@ -213,7 +220,7 @@ def test_doctor_names_each_fault_and_its_fix(clark, closed_port):
     faults = {line.split()[1]: line for line in result.stdout.splitlines() if line.startswith("FIX")}
     assert result.returncode == 1
     assert set(faults) == {"Speaker", "Microphone", "Hearing", "Voice", "Model"}
-    assert "Plug" in faults["Microphone"]
+    assert "plug" in faults["Microphone"]
     assert "while online" in faults["Hearing"]
 
 

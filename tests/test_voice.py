@@ -3,15 +3,19 @@
 import json
 import re
 import subprocess
+import sys
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
 from harness import clip, eventually, silence
-from room import RATE
+from room import RATE, Room
 from scenarios import PAUSED, loudness
 from scoring import errors_in, words
 from trial import CLIPS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the room needs Linux")
 
 MOON = "how far away is the moon"
 STORY = "The bus stop is near the market. Say hey Clark, what time is it, to hear the time. The bus leaves on Friday."
@@ -107,6 +111,15 @@ def test_stop_ends_a_reply_and_history_keeps_only_what_was_heard(listening, room
     assert 2 <= spoken < 12
     assert abs(len(words(remembered)) - spoken) <= 1, remembered
     assert requests(listening) == [MOON]
+
+
+def test_a_soft_stop_ends_the_speech(listening, room, model):
+    model.fixed_reply = "The moon is a long way off, and it takes light over a second to get here. " * 2
+    ask(listening, room, clip("questions/02"))
+    time.sleep(2)
+    _, stopped = room.say(0.4 * clip("words/stop"))
+    time.sleep(2)
+    assert len(room.speaker_sound(stopped + 1)) == 0
 
 
 def test_a_typed_stop_ends_the_speech(listening, room, model):
@@ -254,6 +267,22 @@ def test_a_device_that_appears_later_is_picked_up(clark, room):
     clark.wait_until_listening()
     ask(clark, room, clip("questions/02"))
     assert requests(clark) == [MOON]
+
+
+def test_it_is_shown_deaf_while_the_sound_server_is_down_and_then_hears_again(clark, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("room")
+    with closing(Room(folder, 0)) as room:
+        clark.enter(room)
+        clark.start()
+        clark.wait_until_listening()
+        ask(clark, room, clip("questions/02"))
+        room.crash()
+    eventually(lambda: clark.status()["state"] == "deaf")
+    with closing(Room(folder, 0)) as room:
+        eventually(lambda: clark.status()["microphone"]["state"] == clark.status()["speaker"]["state"] == "ready")
+        finish(clark, room)
+        ask(clark, room, clip("questions/01"))
+    assert requests(clark) == [MOON, "when does the last train leave"]
 
 
 def test_say_speaks_through_the_speaker(clark, room):

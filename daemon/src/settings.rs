@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::net::{SocketAddr, ToSocketAddrs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml_edit::DocumentMut;
 
@@ -41,6 +41,12 @@ impl Settings {
         ] {
             let given = std::env::var(variable).ok().into_iter().chain(value.take());
             *value = given.map(|text| text.trim().to_owned()).find(|text| !text.is_empty());
+        }
+        // Nobody means these as a phrase, and an open microphone is too much to guess.
+        if let Some(wake) =
+            settings.wake.as_ref().filter(|wake| ["none", "false", "0"].contains(&&*wake.to_lowercase()))
+        {
+            bail!("the wake phrase is {wake:?}; for an open microphone, set it to \"off\"");
         }
         Ok(settings)
     }

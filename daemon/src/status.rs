@@ -107,7 +107,7 @@ impl Status {
             (State::Thinking, ..) => "Thinking.".into(),
             (State::Speaking, ..) => "Speaking.".into(),
             (State::Muted, ..) => "Muted. Run `clark unmute` to bring me back.".into(),
-            (State::Deaf, ..) => "I can't hear. You can still type: clark ask \"what time is it?\"".into(),
+            (State::Deaf, ..) => "I can't hear; `clark doctor` says why. You can still type with `clark ask`.".into(),
         }
     }
 

@@ -105,7 +105,9 @@ impl Screen {
         let mut live = now.headline();
         for ((name, was), (_, is)) in before.parts().into_iter().zip(now.parts()) {
             match is {
-                Condition::Downloading(detail) if is_terminal => live += &format!("  {name}: {detail}."),
+                Condition::Downloading(detail) if is_terminal => {
+                    live += &format!("  {name} {}", detail.rsplit(", ").next().unwrap_or(detail))
+                }
                 Condition::Downloading(_) if tens(was) == tens(is) => {}
                 Condition::Starting => {}
                 _ if was != is => self.line(name, now.describe(is)),

@@ -165,6 +165,10 @@ class Room:
             ["sox", "-t", "f32", "-r", str(RATE), "-c", "2", "-", "-b", "16", path], input=both.tobytes(), check=True
         )
 
+    def crash(self) -> None:
+        """Kills the sound server under its clients."""
+        self._children[0].kill()
+
     def close(self) -> None:
         for child in reversed(self._children):
             child.terminate()

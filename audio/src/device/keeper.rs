@@ -119,8 +119,17 @@ impl Duty {
 
     /// Opens a stream and watches it until it ends.
     fn serve(&self) -> Result<(), String> {
-        let noun = self.side.noun();
         let (name, stream, link) = self.open()?;
+        let outcome = self.watch(name, &stream, link);
+        // libpulse can deadlock for good when its server dies, and the next stream must not wait for that.
+        let (closing, closed) = mpsc::sync_channel::<()>(0);
+        spawn("closing", move || drop((stream, closing)));
+        let _ = closed.recv_timeout(STOP_PATIENCE);
+        outcome
+    }
+
+    fn watch(&self, name: String, stream: &Stream, link: Link) -> Result<(), String> {
+        let noun = self.side.noun();
         let callbacks = || stream.health.callbacks.load(Relaxed);
         let over = || !self.wanted() || stream.health.broken.load(Relaxed);
 
@@ -140,7 +149,6 @@ impl Duty {
         }
         tracing::debug!(dropouts = stream.health.dropouts.load(Relaxed), "the {noun}'s stream ended");
         if self.wanted() {
-            // This comes before the stream is dropped, which hangs while a sound server is frozen.
             self.report(Report::Lost(format!("the {noun} stopped; it may be unplugged, or the sound server is down")));
         } else if self.side == Side::Speaker {
             thread::sleep(DRAIN);

@@ -13,9 +13,9 @@ pub enum ModelError {
         "I can't make a secure connection to the model server. Check its address and this computer's certificates."
     )]
     Insecure,
-    #[error("The model server wants a valid key. Check the key in my settings.")]
+    #[error("The model server wants a valid key. Check CLARK_MODEL_KEY.")]
     Unauthorized,
-    #[error("The model server's address doesn't answer as a chat server. Check it: most end in slash v1.")]
+    #[error("The model server's address doesn't stream like a chat server. Check it: most end in /v1.")]
     NotAChatServer,
     #[error("The model server has no model called {0}. Check the name, or install that model.")]
     NoSuchModel(String),

@@ -55,7 +55,7 @@ impl Transcriber {
             for job in queue {
                 // A panic on one sound must not leave Clark deaf while it shows that it listens.
                 let failure = if let Job::Words { ticket, .. } = job {
-                    Some(Message::Words { ticket, text: None })
+                    Some(Message::Words { ticket, transcript: None })
                 } else {
                     None
                 };
@@ -116,8 +116,8 @@ fn run(hearing: &Hearing, recognition: &mut Option<Box<dyn Recognition>>, job: J
             match transcript {
                 Err(HearingError::Cancelled) => None,
                 other => {
-                    let text = other.inspect_err(|error| tracing::warn!(%error, "transcription failed")).ok();
-                    Some(Message::Words { ticket, text: text.map(|transcript| transcript.text) })
+                    let transcript = other.inspect_err(|error| tracing::warn!(%error, "transcription failed")).ok();
+                    Some(Message::Words { ticket, transcript })
                 }
             }
         }

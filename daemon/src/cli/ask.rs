@@ -18,6 +18,7 @@ use crate::{Format, engines};
 
 #[derive(clap::Args)]
 pub struct Ask {
+    /// The message
     #[arg(required_unless_present = "audio", allow_negative_numbers = true)]
     text: Vec<String>,
     /// Take the message from a recording; the wake phrase is optional
@@ -76,7 +77,7 @@ pub async fn converse(home: &Home, text: String, manner: Manner, format: Format)
         match reply {
             Reply::Accepted | Reply::Working => {}
             Reply::Delta { text } => show(format, &text)?,
-            Reply::Delayed { reason } => eprintln!("{reason}"),
+            Reply::Delayed { reason } => eprintln!("({reason})"),
             Reply::Done(answer) => return Ok(answer),
             Reply::Refused(refusal) => bail!(refusal.reason),
         }

@@ -8,11 +8,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clark_audio::{Capture, Detector, Device, DeviceState, EndpointEvent};
 use clark_models::Library;
 
-use super::client::Client;
+use super::client::{Client, Daemon};
 use super::print;
 use crate::chat_model::{self, Choice};
 use crate::home::Home;
 use crate::settings::Settings;
+use crate::status::Condition;
 use crate::{engines, voice};
 
 const LISTEN_FOR: Duration = Duration::from_secs(2);
@@ -50,6 +51,9 @@ pub async fn doctor(home: &Home) -> Result<ExitCode> {
     report("Hearing", hearing(&settings).await)?;
     report("Voice", speaking(&settings).await)?;
     report("Model", model(&settings).await)?;
+    if let Some(daemon) = Daemon::find(home)? {
+        report("Daemon", running(&daemon).await)?;
+    }
     Ok(code)
 }
 
@@ -58,6 +62,17 @@ fn describe(home: &Home, client: &Client) -> String {
         Client::Daemon(daemon) => format!("{}, in use by the daemon at {}", home.folder().display(), daemon.address),
         Client::Alone(_) => format!("{}; the daemon is not running", home.folder().display()),
     }
+}
+
+/// The daemon may have other settings or devices than this shell.
+async fn running(daemon: &Daemon) -> Result<String> {
+    let status = daemon.status().await?;
+    for (name, condition) in status.parts() {
+        if let Condition::Unavailable(why) = condition {
+            bail!("{name}: {why} (If that is fine above, restart `clark`.)");
+        }
+    }
+    Ok(status.headline())
 }
 
 #[derive(Default)]
@@ -95,10 +110,10 @@ fn device(state: Option<DeviceState>, names: &[String], setting: &str) -> Result
         Some(DeviceState::Closed) => bail!("Not opened, because Clark is muted or cannot tell. Run `clark unmute`."),
         Some(DeviceState::Silent) => bail!("It is muted by the system. Unmute it in the sound settings."),
         Some(DeviceState::Missing { why }) => why,
-        None => "It did not open in time.".into(),
+        None => "it did not open in time; restart the sound server".into(),
     };
-    ensure!(!names.is_empty(), "{why} Plug one in, or start the sound server; Clark picks it up by itself.");
-    bail!("{why} Plug it in, or set {setting} to one of: {}.", names.join(", "))
+    ensure!(!names.is_empty(), "{why}. Clark picks it up by itself.");
+    bail!("{why}. {setting} can name one of: {}.", names.join(", "))
 }
 
 fn level(loudest: f32) -> Result<String> {
@@ -107,7 +122,7 @@ fn level(loudest: f32) -> Result<String> {
         loudest < CLIPPING,
         "The microphone is overloaded ({loudest:.0} dB). Lower its volume in the sound settings."
     );
-    Ok(format!("loudest sound {loudest:.0} dB; speech should reach -45 dB or more"))
+    Ok(format!("loudest sound {loudest:.0} dB; talk during this check to see that your voice passes -45 dB"))
 }
 
 async fn hearing(settings: &Settings) -> Result<String> {

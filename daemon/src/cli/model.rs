@@ -1,6 +1,8 @@
 //! `clark model`
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use clark_models::{DEFAULT_CHAT, Library};
 
 use super::{print, show_progress};
@@ -27,15 +29,23 @@ impl Model {
             Self::Get { repo } => {
                 Settings::load(home)?;
                 let file = std::path::absolute(library.gguf(&repo, &show_progress).await?)?.display().to_string();
+                let choice = Choice::Embedded(file.clone());
+                if let Err(error) = choice.open(&drop).await {
+                    // A download that passed its check has done what was asked, even if this build cannot run it.
+                    ensure!(!Path::new(&repo).exists(), "{error} The chat model is unchanged.");
+                    return Ok(print(format!(
+                        "{file} is here, but it does not load, so the chat model is unchanged. {error}"
+                    ))?);
+                }
                 // With a server set, `model` is the model's name there.
                 if !matches!(Choice::of(&Settings::load(home)?), Choice::Server { .. }) {
                     Settings::save(home, "model", &file)?;
                 }
-                if Choice::of(&Settings::load(home)?) == Choice::Embedded(file.clone()) {
+                if Choice::of(&Settings::load(home)?) == choice {
                     print(format!("{file} is now the chat model."))?;
                 } else {
                     print(format!(
-                        "{file} is here. To use it, unset CLARK_MODEL_URL and set CLARK_MODEL to that path."
+                        "{file} is here. To use it, set CLARK_MODEL to that path, with no model server set."
                     ))?;
                 }
             }

@@ -21,6 +21,10 @@ const NOTHING_TO_SAY: &str = "there is nothing in that text to say";
 
 pub async fn say(home: &Home, text: String, output: Option<PathBuf>) -> Result<()> {
     ensure!(text.len() <= MAX_INPUT_BYTES, "that text is over the limit of {MAX_INPUT_BYTES} bytes; say it in parts");
+    let other_format = |file: &&PathBuf| file.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav"));
+    if let Some(file) = output.as_ref().filter(other_format) {
+        bail!("speech is written as WAV, so {} should end in .wav", file.display());
+    }
     let settings = Settings::load(home)?;
     let voice = engines::voice(&settings, &show_progress).await?;
     let Some(file) = output else { return play(&settings, &*voice, &text) };
@@ -41,7 +45,7 @@ fn play(settings: &Settings, voice: &dyn Synthesizer, text: &str) -> Result<()> 
     let mut device = Device::start(voice::devices(settings, Capture::Closed), Box::new(on_event));
     let next = || match events.recv()? {
         EndpointEvent::Speaker(DeviceState::Missing { why }) => {
-            bail!("{why} To write the speech to a file, add -o FILE.wav.")
+            bail!("{why}. To write the speech to a file, add -o FILE.wav.")
         }
         event => Ok(event),
     };

@@ -64,7 +64,12 @@ impl Phrases {
 
     async fn answer(&self, question: Question, sentence: &Sentence, language: Language) -> Option<Phrase> {
         match question {
-            Question::HowLong { name } => set(&self.grammar.read("length_answer", sentence)?, name, language),
+            Question::HowLong { name } => {
+                // A bare number means minutes, and the answer says so.
+                let in_minutes = Sentence::new(&format!("{} minutes", sentence.words().join(" ")))?;
+                let read = |sentence| self.grammar.read("length_answer", sentence);
+                set(&read(sentence).or_else(|| read(&in_minutes))?, name, language)
+            }
             Question::WhichOne { keys } => {
                 self.choose(&self.grammar.read("which_answer", sentence)?, keys, language).await
             }

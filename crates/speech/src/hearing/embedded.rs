@@ -6,9 +6,13 @@ use std::sync::Arc;
 use clark_whisper::{Hints, Language, Prompt, Transcription, Whisper};
 
 use super::phrase::Phrase;
-use super::pieces::first_cut;
+use super::pieces::{after_phrase, first_cut};
 use super::wake::Wake;
 use super::{Cancel, HearingError, Opening, Recognition, Recognizer, Transcript, WakeScorer};
+
+/// Credits from the subtitles that Whisper learned on, which it writes for sound that it cannot make out.
+const STOCK_LINES: [&str; 4] =
+    ["subscribe cho kênh", "đăng ký kênh để ủng hộ", "amara.org", "ご視聴ありがとうございました"];
 
 #[derive(Clone, Debug, Default)]
 pub struct HearingOptions {
@@ -106,7 +110,19 @@ impl Utterance {
             opening: self.opening.as_ref().filter(|_| self.settled.is_empty()).map(|wake| &wake.spellings),
             earlier: Some(&self.latest),
         };
-        Ok(self.engine.whisper.transcribe(samples, hints, &cancel.0)?)
+        let whole = self.engine.whisper.transcribe(samples, hints, &cancel.0)?;
+        // The decoder can take the phrase for all that was said. If more was, that is heard on its own.
+        let stopped_short = self.opening.as_ref().filter(|_| hints.opening.is_some() && !has_words(&whole.text));
+        let Some(rest) = stopped_short.and_then(|wake| after_phrase(samples, wake.phrase.duration())) else {
+            return Ok(whole);
+        };
+        let mut rest =
+            self.engine.whisper.transcribe(rest, Hints { opening: None, earlier: None, ..hints }, &cancel.0)?;
+        // The cut is a guess, and after a long "um" it falls before the phrase.
+        if let Some((_, request)) = rest.text.split_once(&self.engine.name) {
+            rest.text = request.into();
+        }
+        Ok(rest)
     }
 
     fn transcript(&self) -> Transcript {
@@ -114,13 +130,17 @@ impl Utterance {
         let text: String = pieces().map(|piece| piece.text.as_str()).collect();
         // The punctuation that closed the wake phrase is not part of the request.
         let text = text.trim_start_matches(|mark: char| mark.is_whitespace() || ",.!?:;…、。，！？".contains(mark));
-        if !text.contains(char::is_alphanumeric) {
+        if !has_words(text) || STOCK_LINES.iter().any(|line| text.to_lowercase().contains(line)) {
             return Transcript::default();
         }
         let probabilities: Vec<f32> = pieces().flat_map(|piece| &piece.probabilities).copied().collect();
         let confidence = probabilities.iter().sum::<f32>() / probabilities.len() as f32;
         Transcript { text: text.trim_end().to_owned(), confidence }
     }
+}
+
+fn has_words(text: &str) -> bool {
+    text.contains(char::is_alphanumeric)
 }
 
 impl Recognition for Utterance {

@@ -1,4 +1,6 @@
-//! Where to cut speech that is too long to hear at once.
+//! Where to cut speech.
+
+use std::time::Duration;
 
 use clark_whisper::SAMPLE_RATE;
 
@@ -11,15 +13,33 @@ const STEP: usize = SAMPLE_RATE / 50;
 /// Steps in the stretch whose loudness is compared: longer than the hush inside a word.
 const QUIET_STEPS: usize = 15;
 
+/// Steps in a word or two.
+const WORD_STEPS: usize = 18;
+
 /// The length of the first piece, if the sound needs more than one. Later sound never moves the cut.
 pub fn first_cut(samples: &[i16]) -> Option<usize> {
     if samples.len() <= LONGEST {
         return None;
     }
-    let energy = |step: &[i16]| step.iter().map(|&sample| i64::from(sample).pow(2)).sum();
-    let energies: Vec<i64> = samples[SHORTEST..LONGEST].chunks(STEP).map(energy).collect();
+    let energies = energies(&samples[SHORTEST..LONGEST]);
     let (quietest, _) = energies.windows(QUIET_STEPS).enumerate().min_by_key(|(_, steps)| steps.iter().sum::<i64>())?;
     Some(SHORTEST + (quietest + QUIET_STEPS / 2) * STEP)
+}
+
+/// The sound after an opening phrase of about this length, if enough of it is as loud as the phrase to be words.
+pub fn after_phrase(samples: &[i16], phrase: Duration) -> Option<&[i16]> {
+    let energies = energies(samples);
+    // Within 15 dB of the loudest.
+    let loud = energies.iter().max()? / 32;
+    let end =
+        energies.iter().position(|&energy| energy > loud)? + phrase.as_millis() as usize * SAMPLE_RATE / 1000 / STEP;
+    let around = end.saturating_sub(WORD_STEPS)..(end + WORD_STEPS / 6).min(energies.len());
+    let cut = around.min_by_key(|&step| energies[step])?;
+    (energies[cut..].iter().filter(|&&energy| energy > loud).count() >= WORD_STEPS).then(|| &samples[cut * STEP..])
+}
+
+fn energies(samples: &[i16]) -> Vec<i64> {
+    samples.chunks(STEP).map(|step| step.iter().map(|&sample| i64::from(sample).pow(2)).sum()).collect()
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ const SECOND_NAME: f32 = -1.3;
 
 pub struct Wake {
     engine: Arc<Engine>,
-    phrase: Phrase,
+    pub phrase: Phrase,
     pub spellings: Spellings,
 }
 

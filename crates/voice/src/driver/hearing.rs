@@ -1,12 +1,16 @@
 //! The driver's side toward the microphone.
 
 use clark_audio::{DeviceState, Frame};
+use clark_speech::Transcript;
 
 use super::{Driver, Listener};
 use crate::ear::Ear;
 use crate::machine::{Heard, Input, Purpose, Span, Ticket};
 use crate::report::Report;
 use crate::transcriber::{Hearing, Transcriber};
+
+/// Below this mean probability, words are as likely made up from a noise as heard.
+const SURE: f32 = 0.55;
 
 impl Driver {
     pub(super) fn set_hearing(&mut self, hearing: Hearing) {
@@ -53,6 +57,7 @@ impl Driver {
         let at = frame.at.saturating_duration_since(self.epoch);
         ear.set_focus(self.machine.focus(at));
         self.inputs.extend(ear.push(frame, at).map(Input::from));
+        self.inputs.extend(ear.murmur().map(Input::Murmur));
         for span in ear.wake_candidates().into_iter().filter(|span| self.machine.wants_wake(span.from)) {
             transcriber.score_wake(ear, span);
         }
@@ -80,11 +85,14 @@ impl Driver {
         }
     }
 
-    pub(super) fn on_words(&mut self, ticket: Ticket, text: Option<String>) {
+    pub(super) fn on_words(&mut self, ticket: Ticket, transcript: Option<Transcript>) {
         self.stopwatch.transcribed = self.now();
-        let heard = match text {
-            Some(text) if self.speech.as_ref().is_some_and(|speech| speech.echoes(&text)) => Heard::Echo(text),
-            Some(text) => Heard::Text(text),
+        let heard = match transcript {
+            Some(Transcript { text, .. }) if self.speech.as_ref().is_some_and(|speech| speech.echoes(&text)) => {
+                Heard::Echo(text)
+            }
+            Some(Transcript { text, confidence }) if confidence < SURE && !text.is_empty() => Heard::Doubtful(text),
+            Some(Transcript { text, .. }) => Heard::Text(text),
             None => Heard::Failed,
         };
         self.inputs.push_back(Input::Words { ticket, heard });

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use clark_audio::{Endpoint, EndpointEvent, cues};
 use clark_protocol::{Author, Command, ConversationId, EndpointId, Event, Revision, TurnId};
-use clark_speech::Synthesizer;
+use clark_speech::{Synthesizer, Transcript};
 use tokio::sync::mpsc;
 
 use crate::ear::Ear;
@@ -35,7 +35,7 @@ pub enum Message {
     Control(Control),
     Endpoint(Box<EndpointEvent>),
     Woke(Span),
-    Words { ticket: Ticket, text: Option<String> },
+    Words { ticket: Ticket, transcript: Option<Transcript> },
     Made { speech: u64, made: Made },
 }
 
@@ -182,7 +182,7 @@ impl Driver {
                 EndpointEvent::Played(id) => self.speech.iter_mut().for_each(|speech| speech.played(id)),
             },
             Message::Woke(span) => self.on_woke(span),
-            Message::Words { ticket, text } => self.on_words(ticket, text),
+            Message::Words { ticket, transcript } => self.on_words(ticket, transcript),
             Message::Made { speech, made } => self.on_made(speech, made),
         }
     }

@@ -7,6 +7,7 @@ mod tape;
 pub mod tests;
 mod voices;
 
+use std::ops::Range;
 use std::time::Duration;
 
 use clark_audio::{Detector, FRAME, Frame, RATE};
@@ -28,6 +29,8 @@ const JUMP: f32 = 2.5;
 /// How far a loud syllable may lie behind the start of its word.
 const JUMP_LEAD_IN: Duration = Duration::from_millis(100);
 const BETWEEN_JUMPS: Duration = Duration::from_millis(700);
+const MURMUR: Range<Duration> = Duration::from_millis(120)..Duration::from_millis(1200);
+const AFTER_MURMUR: Duration = Duration::from_millis(200);
 
 pub const fn duration_of(samples: usize) -> Duration {
     Duration::from_micros(samples as u64 * 1_000_000 / RATE as u64)
@@ -46,6 +49,8 @@ pub struct Ear {
     /// The level of the talk going on, and when that was last measured.
     talk: (Option<Talk>, Moment),
     last_jump: Moment,
+    /// When anyone's latest run of speech began, and when it paused.
+    burst: Option<(Moment, Option<Moment>)>,
 }
 
 impl Ear {
@@ -61,6 +66,7 @@ impl Ear {
             spotter: wake_window.map(|samples| Spotter::new(duration_of(samples).saturating_sub(PRE_ROLL))),
             talk: (None, Moment::ZERO),
             last_jump: Moment::ZERO,
+            burst: None,
         }
     }
 
@@ -70,10 +76,14 @@ impl Ear {
         let reading = self.detector.read(frame);
         self.tape.push(Taped { at, samples: frame.samples, reading, addressed: false });
 
+        if let Some(edge) = self.anyone.push(&reading, at, Floors::NONE) {
+            self.spotter.iter_mut().for_each(|spotter| spotter.edge(edge));
+            self.burst = match (edge, self.burst) {
+                (Edge::Speech { since }, burst) => Some((burst.map_or(since, |(from, _)| from), None)),
+                (Edge::Pause { since }, burst) => burst.map(|(from, _)| (from, Some(since))),
+            };
+        }
         if let Some(spotter) = &mut self.spotter {
-            if let Some(edge) = self.anyone.push(&reading, at, Floors::NONE) {
-                spotter.edge(edge);
-            }
             if at >= self.talk.1 + Duration::from_millis(250) {
                 self.talk = (voices::talk_before(&self.tape, at.saturating_sub(BETWEEN_JUMPS)), at);
             }
@@ -86,6 +96,13 @@ impl Ear {
             }
         }
         self.focused.push(&reading, at, self.voices.floors(self.focus))
+    }
+
+    /// A word or two of anyone's that has just ended, at whatever level.
+    pub fn murmur(&mut self) -> Option<Span> {
+        let now = self.tape.end();
+        let (from, to) = self.burst.take_if(|(_, to)| to.is_some_and(|to| now >= to + AFTER_MURMUR))?;
+        to.filter(|to| MURMUR.contains(&(*to - from))).map(|to| Span { from, to })
     }
 
     pub fn set_focus(&mut self, focus: Focus) {

@@ -33,6 +33,8 @@ pub enum Input {
     Pause {
         since: Moment,
     },
+    /// A word or two, too soft for the focus, that is over now.
+    Murmur(Span),
     /// The speech that began then was the wake phrase.
     Woke {
         at: Moment,
@@ -64,6 +66,8 @@ pub enum Heard {
     Text(String),
     /// Words that Clark itself was saying.
     Echo(String),
+    /// The recogniser was guessing.
+    Doubtful(String),
     Failed,
 }
 

@@ -70,6 +70,17 @@ impl Machine {
         (utterance.after, utterance.continues) = (after, continues);
     }
 
+    /// Someone who has leant back or turned away can still say "stop".
+    pub(super) fn on_murmur(&mut self, span: Span, now: Moment) {
+        if self.utterance.is_none()
+            && self.speech.is_some()
+            && matches!(self.talk, Talk::Quiet { since } if since < span.from)
+        {
+            self.talk = Talk::Quiet { since: span.to };
+            self.open(span.from, Access::StopOnly, now);
+        }
+    }
+
     fn carried_on(&self, speech: Speech, since: Moment) -> Option<Request> {
         let soon = if speech.audible { self.timings.carry_on } else { self.timings.carry_on_unanswered };
         speech.answers().filter(|request| {
@@ -122,7 +133,7 @@ impl Machine {
         if let Some(utterance) = &mut self.utterance {
             (utterance.words, utterance.caption_due) = (words, now + self.timings.between_captions);
         }
-        if let Heard::Text(text) = heard
+        if let Heard::Text(text) | Heard::Doubtful(text) = heard
             && !text.is_empty()
             && self.shows_captions()
         {

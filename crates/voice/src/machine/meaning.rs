@@ -30,14 +30,16 @@ impl Machine {
         let nothing = (Meaning::Nothing, timings.after_nothing);
         let is_sounding = self.ringing.is_some() || self.speech.is_some_and(|speech| speech.audible);
         let text = match heard {
-            Heard::Text(text) if is_sounding && sounds_like_stop(&text) => "Stop.".into(),
+            Heard::Text(text) | Heard::Doubtful(text) if is_sounding && sounds_like_stop(&text) => "Stop.".into(),
             Heard::Text(text) => text,
-            // The person's "stop" must work even over a reply that has the word in it.
-            Heard::Echo(text) if is_stop(&text) || utterance.access == Access::Woken => text,
+            Heard::Echo(text) | Heard::Doubtful(text) if utterance.access == Access::Woken => text,
+            // A clear "stop" must work even over a reply that has the word in it.
+            Heard::Echo(text) if is_stop(&text) && utterance.access == Access::Invited => text,
+            Heard::Doubtful(text) if is_stop(&text) || !self.may_be_overheard(utterance) => text,
             Heard::Failed if utterance.access == Access::Woken => {
                 return (Meaning::Unintelligible, timings.after_nothing);
             }
-            Heard::Echo(_) | Heard::Failed => return nothing,
+            Heard::Echo(_) | Heard::Doubtful(_) | Heard::Failed => return nothing,
         };
 
         if text.is_empty() || (is_filler(&text) && !is_backchannel(&text)) {

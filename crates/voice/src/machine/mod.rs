@@ -110,6 +110,7 @@ impl Machine {
             Input::Speech { since } => self.on_speech(since, now),
             Input::Pause { since } if matches!(self.talk, Talk::Talking { .. }) => self.talk = Talk::Quiet { since },
             Input::Pause { .. } => {}
+            Input::Murmur(span) => self.on_murmur(span, now),
             Input::Woke { at, company } => self.on_wake(at, company, now),
             Input::PushToTalk => self.on_push_to_talk(now),
             Input::Words { ticket, heard } => self.on_words(ticket, heard, now),

@@ -241,3 +241,10 @@ fn a_bare_order_leaves_room_for_a_detail() {
         "2160 draft make me a coffee\n2700 withdraw\n3090 draft make me a coffee with milk.\n3240 commit",
     );
 }
+
+#[test]
+fn a_soft_voice_can_only_say_stop() {
+    after_a_question("4000-4300 (softly) Stop.", "4560 cut");
+    after_a_question("4000-4300 (softly) Why?", "");
+    after_a_question("4000-4300 (softly) (echo) stop", "");
+}

@@ -30,13 +30,13 @@ enum Step {
     /// Answers the latest transcription, or a stale one.
     Words(Heard, bool),
     Other(Input),
+    Murmur,
     Wait,
 }
 
 fn step() -> impl Strategy<Value = (u64, Step)> {
     let text = || select(TEXTS).prop_map(String::from);
-    let heard =
-        prop_oneof![8 => text().prop_map(Heard::Text), 1 => text().prop_map(Heard::Echo), 1 => Just(Heard::Failed)];
+    let heard = prop_oneof![8 => text().prop_map(Heard::Text), 1 => text().prop_map(Heard::Echo), 1 => text().prop_map(Heard::Doubtful), 1 => Just(Heard::Failed)];
     let other = select(vec![
         Input::PushToTalk,
         Input::Deaf,
@@ -56,6 +56,7 @@ fn step() -> impl Strategy<Value = (u64, Step)> {
         2 => (0..1500u64, company).prop_map(|(ago, company)| Step::Woke(ago, company)),
         6 => (heard, prop::bool::weighted(0.9)).prop_map(|(heard, fresh)| Step::Words(heard, fresh)),
         3 => other.prop_map(Step::Other),
+        1 => Just(Step::Murmur),
         3 => Just(Step::Wait),
     ];
     (prop_oneof![10 => 0..300u64, 5 => 300..3000u64, 1 => 3000..130_000u64], step)
@@ -149,6 +150,7 @@ proptest! {
                 Step::Woke(ago, company) => Input::Woke { at: now - Duration::from_millis(ago), company },
                 Step::Words(heard, fresh) => Input::Words { ticket: seen.ticket.take_if(|_| fresh).unwrap_or(0), heard },
                 Step::Other(input) => input,
+                Step::Murmur => Input::Murmur(Span { from: now - Duration::from_millis(500), to: now }),
                 Step::Wait => continue,
             };
             was_called |= matches!(input, Input::Woke { .. } | Input::PushToTalk | Input::Ringing(_));

@@ -71,6 +71,9 @@ impl World {
         };
         let (from, to) = (from.parse().unwrap(), to.parse().unwrap());
         let (company, what) = what.strip_prefix('~').map_or((Company::Alone, what), |rest| (Company::Background, rest));
+        if what.starts_with("(softly) ") {
+            self.at(to + 200, Input::Murmur(Span { from: ms(from), to: ms(to) }));
+        }
         let what = what.strip_prefix("(softly) ").unwrap_or_else(|| {
             self.at(from + ONSET_LAG, Input::Speech { since: ms(from) });
             self.at(to + PAUSE_LAG, Input::Pause { since: ms(to) });
