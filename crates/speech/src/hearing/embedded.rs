@@ -118,9 +118,11 @@ impl Utterance {
         };
         let mut rest =
             self.engine.whisper.transcribe(rest, Hints { opening: None, earlier: None, ..hints }, &cancel.0)?;
-        // The cut is a guess, and after a long "um" it falls before the phrase.
+        // The cut is a guess, and after a long "um" it falls before the phrase, which may be misheard.
         if let Some((_, request)) = rest.text.split_once(&self.engine.name) {
             rest.text = request.into();
+        } else if rest.text.split_whitespace().count() < 3 {
+            return Ok(whole);
         }
         Ok(rest)
     }
