@@ -14,6 +14,7 @@ mod model;
 mod repeats;
 mod score;
 mod spellings;
+mod timing;
 mod transcribe;
 mod vocabulary;
 mod weights;

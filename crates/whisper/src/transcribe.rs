@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use crate::decoder::{MAX_TOKENS, Sound};
 use crate::encoder::{MAX_FRAMES, SAMPLES_PER_FRAME};
 use crate::repeats::repeating_end;
+use crate::timing::Timing;
 use crate::vocabulary::{Token, likeliest};
 use crate::{Cancelled, Language, Prompt, SAMPLE_RATE, Spellings, Whisper};
 
@@ -30,6 +31,10 @@ const LOOKAHEAD: usize = 7;
 /// A repeat this many tokens long is doubted without waiting for its end.
 const LONG_REPEAT: usize = 8;
 
+/// A sound this long is written with the time of each sentence. That takes more steps, but without it the decoder
+/// skips whole sentences.
+const TIMED: usize = 6 * SAMPLE_RATE;
+
 /// What is known about a sound before it is heard.
 #[derive(Clone, Copy)]
 pub struct Hints<'a> {
@@ -49,6 +54,8 @@ pub struct Transcription {
     pub text: String,
     /// The probability of each token of the text.
     pub probabilities: Vec<f32>,
+    /// For a long sound, the sample at which the text ends. The decoder often gives up before the speech does.
+    pub end: Option<usize>,
     /// The opening, then the text.
     tokens: Vec<Token>,
 }
@@ -120,12 +127,13 @@ impl Pass<'_> {
     fn write(&self, prompt: &Prompt, language: Language) -> Result<Option<Transcription>, Cancelled> {
         let vocabulary = &self.whisper.vocabulary;
         let mut unread = vocabulary.preamble(prompt, language);
+        let mut timing = (self.samples >= TIMED).then(|| Timing::begin(vocabulary, &mut unread));
         // More than anyone can say. Other scripts can take several tokens a letter.
         let per_second = if language == vocabulary.english { 12 } else { 30 };
         let limit = (16 + self.samples * per_second / SAMPLE_RATE).min(MAX_TOKENS - LOOKAHEAD - unread.len());
         let (mut reading, mut opening) = (self.sound.reading(), self.hints.opening);
         let (mut written, mut bare) = (Transcription::default(), Vec::new());
-        while written.tokens.len() < limit {
+        while written.tokens.len() + timing.as_ref().map_or(0, Timing::tokens) < limit {
             Cancelled::check(self.cancel)?;
             let guess = self.hints.earlier.map_or(&[][..], |earlier| continuation(&earlier.tokens, &written.tokens));
             unread.extend(guess);
@@ -139,7 +147,13 @@ impl Pass<'_> {
                         vocabulary.end_word(&mut odds);
                     }
                     let token = vocabulary.choose(&mut odds, &written.tokens);
-                    if token == vocabulary.end {
+                    if let Some(time) = timing.as_mut().and_then(|timing| timing.choose(&odds, token)) {
+                        reading.unread(guess.len() - checked);
+                        unread = vec![time];
+                        break;
+                    }
+                    if token == vocabulary.end || timing.as_ref().is_some_and(Timing::is_over) {
+                        written.end = timing.and_then(|timing| timing.end()).map(|frames| frames * SAMPLES_PER_FRAME);
                         return Ok((!self.doubts(&bare, 2)).then(|| self.finished(written)));
                     }
                     written.probabilities.push(odds[token as usize].exp());
@@ -210,7 +224,7 @@ mod tests {
     #[test]
     fn an_endless_loop_is_cut_to_one_turn_and_the_opening_kept() {
         let looping =
-            Transcription { tokens: vec![7, 1, 2, 3, 2, 3, 2, 3, 2], probabilities: vec![1.; 8], text: "".into() };
+            Transcription { tokens: vec![7, 1, 2, 3, 2, 3, 2, 3, 2], probabilities: vec![1.; 8], ..Default::default() };
         let cut = without_loop(looping);
         assert_eq!((&cut.tokens[..], cut.text_tokens()), (&[7, 1, 2, 3][..], &[1, 2, 3][..]));
     }

@@ -136,6 +136,11 @@ impl Vocabulary {
         tokens
     }
 
+    /// The token for time zero. Each one after it is a frame of the encoder later.
+    pub fn time_zero(&self) -> Token {
+        self.no_timestamps + 1
+    }
+
     /// From the odds after the start token.
     pub fn spoken_language(&self, odds: &[f32]) -> Language {
         likeliest(odds, self.languages.clone()).map_or(self.english, Language)

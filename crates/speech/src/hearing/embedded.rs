@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clark_whisper::{Hints, Language, Prompt, Transcription, Whisper};
 
 use super::phrase::Phrase;
-use super::pieces::{after_phrase, first_cut};
+use super::pieces::{after_phrase, first_cut, unwritten_from};
 use super::wake::Wake;
 use super::{Cancel, HearingError, Opening, Recognition, Recognizer, Transcript, WakeScorer};
 
@@ -124,6 +124,7 @@ impl Utterance {
         } else if rest.text.split_whitespace().count() < 3 {
             return Ok(whole);
         }
+        rest.end = None;
         Ok(rest)
     }
 
@@ -156,14 +157,17 @@ impl Recognition for Utterance {
     }
 
     fn draft(&mut self, cancel: &Cancel) -> Result<Transcript, HearingError> {
-        while let Some(cut) = first_cut(&self.sound) {
-            self.settled.push(self.transcribe(&self.sound[..cut], cancel)?);
-            self.sound.drain(..cut);
-            (self.latest, self.heard) = Default::default();
-        }
-        if self.heard < self.sound.len() {
-            self.latest = self.transcribe(&self.sound, cancel)?;
-            self.heard = self.sound.len();
+        while self.heard < self.sound.len() {
+            let length = first_cut(&self.sound).unwrap_or(self.sound.len());
+            let text = self.transcribe(&self.sound[..length], cancel)?;
+            let cut = text.end.and_then(|end| unwritten_from(&self.sound[..length], end)).unwrap_or(length);
+            if cut == self.sound.len() {
+                (self.latest, self.heard) = (text, cut);
+            } else {
+                self.settled.push(text);
+                self.sound.drain(..cut);
+                (self.latest, self.heard) = Default::default();
+            }
         }
         Ok(self.transcript())
     }

@@ -1,5 +1,6 @@
 //! Where to cut speech.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use clark_whisper::SAMPLE_RATE;
@@ -26,16 +27,30 @@ pub fn first_cut(samples: &[i16]) -> Option<usize> {
     Some(SHORTEST + (quietest + QUIET_STEPS / 2) * STEP)
 }
 
-/// The sound after an opening phrase of about this length, if enough of it is as loud as the phrase to be words.
+/// The sound after an opening phrase of about this length, if there are words in it.
 pub fn after_phrase(samples: &[i16], phrase: Duration) -> Option<&[i16]> {
     let energies = energies(samples);
-    // Within 15 dB of the loudest.
-    let loud = energies.iter().max()? / 32;
-    let end =
-        energies.iter().position(|&energy| energy > loud)? + phrase.as_millis() as usize * SAMPLE_RATE / 1000 / STEP;
-    let around = end.saturating_sub(WORD_STEPS)..(end + WORD_STEPS / 6).min(energies.len());
-    let cut = around.min_by_key(|&step| energies[step])?;
-    (energies[cut..].iter().filter(|&&energy| energy > loud).count() >= WORD_STEPS).then(|| &samples[cut * STEP..])
+    let end = loud(&energies).position(|is_loud| is_loud)? + phrase.as_millis() as usize * SAMPLE_RATE / 1000 / STEP;
+    cut_before_words(&energies, end.saturating_sub(WORD_STEPS)..end + WORD_STEPS / 6).map(|cut| &samples[cut..])
+}
+
+/// Where to go on from, if there are words after a text that ends at about sample `end`.
+pub fn unwritten_from(samples: &[i16], end: usize) -> Option<usize> {
+    // A text that claims less than a second has not been timed at all.
+    let end = Some(end / STEP).filter(|_| end >= SAMPLE_RATE)?;
+    cut_before_words(&energies(samples), end - WORD_STEPS / 3..end + WORD_STEPS / 2)
+}
+
+/// The quietest of these steps, in samples, if enough loud sound follows it.
+fn cut_before_words(energies: &[i64], steps: Range<usize>) -> Option<usize> {
+    let cut = (steps.start..steps.end.min(energies.len())).min_by_key(|&step| energies[step])?;
+    (loud(energies).skip(cut).filter(|&is_loud| is_loud).count() >= WORD_STEPS).then_some(cut * STEP)
+}
+
+/// Whether each step is within 15 dB of the loudest.
+fn loud(energies: &[i64]) -> impl Iterator<Item = bool> {
+    let floor = energies.iter().max().map_or(0, |loudest| loudest / 32);
+    energies.iter().map(move |&energy| energy > floor)
 }
 
 fn energies(samples: &[i16]) -> Vec<i64> {

@@ -76,7 +76,7 @@ impl Timings {
         before_cutting: ms(170),
         draft_outlived: ms(250),
         long: ms(8000),
-        carry_on: ms(1200),
+        carry_on: ms(1500),
         carry_on_unanswered: ms(3000),
         invitation: ms(6000),
         last_syllable: ms(200),
