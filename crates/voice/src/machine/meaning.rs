@@ -28,6 +28,9 @@ impl Machine {
     pub(super) fn interpret(&self, utterance: &Utterance, heard: Heard, end: Moment) -> (Meaning, Duration) {
         let timings = &self.timings;
         let nothing = (Meaning::Nothing, timings.after_nothing);
+        // A fragment of a request can look like anything, so what follows one closely is not judged.
+        let follows_closely =
+            utterance.continues.is_some_and(|first| utterance.start <= first.span.to + timings.carry_on);
         let is_sounding = self.ringing.is_some() || self.speech.is_some_and(|speech| speech.audible);
         let text = match heard {
             Heard::Text(text) | Heard::Doubtful(text) if is_sounding && sounds_like_stop(&text) => "Stop.".into(),
@@ -35,7 +38,7 @@ impl Machine {
             Heard::Echo(text) | Heard::Doubtful(text) if utterance.access == Access::Woken => text,
             // A clear "stop" must work even over a reply that has the word in it.
             Heard::Echo(text) if is_stop(&text) && utterance.access == Access::Invited => text,
-            Heard::Doubtful(text) if is_stop(&text) || !self.may_be_overheard(utterance) => text,
+            Heard::Doubtful(text) if is_stop(&text) || follows_closely || !self.may_be_overheard(utterance) => text,
             Heard::Failed if utterance.access == Access::Woken => {
                 return (Meaning::Unintelligible, timings.after_nothing);
             }
@@ -59,9 +62,6 @@ impl Machine {
             return (Meaning::Stop, timings.after_finished);
         }
 
-        // A fragment of a request can look like anything, so what follows one closely is not judged.
-        let follows_closely =
-            utterance.continues.is_some_and(|first| utterance.start <= first.span.to + timings.carry_on);
         let aside = if self.may_be_overheard(utterance) && !follows_closely { aside(&text) } else { Aside::No };
         match utterance.access {
             Access::StopOnly => return nothing,

@@ -113,7 +113,7 @@ fn talk_between_people_is_no_follow_up() {
 #[test]
 fn among_other_voices_a_follow_up_needs_the_phrase() {
     check(
-        "0-2000 ~Hey Clark, how far is the moon?\n3500-4500 Who said that?\n7000-8000 And the sun?",
+        "0-2000 ~Hey Clark, how far is the moon?\n3600-4500 Who said that?\n7000-8000 And the sun?",
         "2510 draft how far is the moon?\n2800 commit",
     );
 }
@@ -192,7 +192,7 @@ fn a_wake_from_across_the_room_is_heard_during_a_reply() {
 
 #[test]
 fn the_start_of_an_aside_does_not_end_the_reply() {
-    after_a_question("3500-4300 She asked the clerk\n4700-5500 for a second receipt.", "3550 pause\n5850 resume");
+    after_a_question("3600-4300 She asked the clerk\n4700-5500 for a second receipt.", "3650 pause\n5850 resume");
 }
 
 #[test]
