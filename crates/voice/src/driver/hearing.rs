@@ -74,6 +74,12 @@ impl Driver {
 
     pub(super) fn transcribe(&mut self, ticket: Ticket, span: Span, after_wake: bool, purpose: Purpose) {
         let Some(Listener { ear, transcriber, .. }) = &mut self.listener else { return };
+        // Queued first, so that a wake phrase is known for one before its words come back as a request.
+        if purpose == Purpose::Draft {
+            for span in ear.all_wake_candidates().into_iter().filter(|span| self.machine.wants_wake(span.from)) {
+                transcriber.score_wake(ear, span);
+            }
+        }
         if !transcriber.transcribe(ear, ticket, span, after_wake, purpose) {
             self.on_words(ticket, None);
         }

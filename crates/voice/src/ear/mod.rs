@@ -29,10 +29,6 @@ const JUMP: f32 = 2.5;
 /// How far a loud syllable may lie behind the start of its word.
 const JUMP_LEAD_IN: Duration = Duration::from_millis(100);
 const BETWEEN_JUMPS: Duration = Duration::from_millis(700);
-/// Speech that stops for this long is scored for the phrase at once. Any sooner, the hush inside "we parked" would
-/// leave a very good "hey Clark". In a conversation the verdict has to come before a turn could be committed.
-const ENDED: Duration = Duration::from_millis(250);
-const ENDED_IN_CONVERSATION: Duration = Duration::from_millis(160);
 const MURMUR: Range<Duration> = Duration::from_millis(120)..Duration::from_millis(1200);
 const AFTER_MURMUR: Duration = Duration::from_millis(200);
 
@@ -115,9 +111,14 @@ impl Ear {
 
     /// The stretches that are ready to be scored for the wake phrase.
     pub fn wake_candidates(&mut self) -> Vec<Span> {
-        let ended = if self.focus == Focus::Anyone { ENDED } else { ENDED_IN_CONVERSATION };
         let now = self.tape.end();
-        self.spotter.as_mut().map(|spotter| spotter.ripe(now, ended)).unwrap_or_default()
+        self.spotter.as_mut().map(|spotter| spotter.ripe(now)).unwrap_or_default()
+    }
+
+    /// The same without waiting for more sound, because the speech is about to be transcribed.
+    pub fn all_wake_candidates(&mut self) -> Vec<Span> {
+        let now = self.tape.end();
+        self.spotter.as_mut().map(|spotter| spotter.flush(now)).unwrap_or_default()
     }
 
     /// This stretch opened with the wake phrase: it shows how loud the person is.

@@ -14,6 +14,8 @@ const SHORT_GAP: Duration = Duration::from_millis(100);
 /// The allowance grows by one score in this long, up to `MOST_SAVED`.
 const ALLOWANCE_EVERY: Duration = Duration::from_millis(2000);
 const MOST_SAVED: u32 = 3;
+/// Speech that stops for this long is scored without waiting for the window to fill.
+const ENDED: Duration = Duration::from_millis(250);
 /// The scorer's window leaves this much room for a slow speaker or an "um". Most phrases need none of it, and a
 /// short request would be over before it had filled, so a clear onset also gets a look this much sooner.
 const SPARE: Duration = Duration::from_millis(750);
@@ -27,6 +29,7 @@ struct Candidate {
     /// The end of the speech that has been scored already.
     scored_to: Moment,
     early_look: Option<Moment>,
+    forced: bool,
 }
 
 pub struct Spotter {
@@ -66,7 +69,9 @@ impl Spotter {
     fn add(&mut self, onset: Moment, early_look: Option<Moment>) {
         match self.candidates.iter_mut().find(|other| other.onset.abs_diff(onset) < SAME_ONSET) {
             Some(same) => same.early_look = same.early_look.or(early_look),
-            None => self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST, early_look }),
+            None => {
+                self.candidates.push_back(Candidate { onset, scored_to: onset + SHORTEST, early_look, forced: false })
+            }
         }
     }
 
@@ -74,15 +79,24 @@ impl Spotter {
         self.candidates.clear();
     }
 
-    /// The stretches to score now. Speech that has stopped for `ended` does not wait for its window to fill.
-    pub fn ripe(&mut self, now: Moment, ended: Duration) -> Vec<Span> {
-        let has_ended = self.quiet_since.is_some_and(|since| now >= since + ended);
+    /// The stretches to score now.
+    pub fn ripe(&mut self, now: Moment) -> Vec<Span> {
+        if self.quiet_since.is_some_and(|since| now >= since + ENDED) { self.flush(now) } else { self.take(now) }
+    }
+
+    /// Every stretch that has speech not yet scored, however little has come.
+    pub fn flush(&mut self, now: Moment) -> Vec<Span> {
+        self.candidates.iter_mut().for_each(|candidate| candidate.forced = true);
+        self.take(now)
+    }
+
+    fn take(&mut self, now: Moment) -> Vec<Span> {
         let spoken_to = self.quiet_since.unwrap_or(now);
         let mut spans = Vec::new();
         self.candidates.retain_mut(|candidate| {
             let is_full = now >= candidate.onset + self.window;
             let is_early = candidate.early_look.take_if(|look| now >= *look).is_some();
-            if (has_ended || is_full || is_early) && spoken_to > candidate.scored_to {
+            if (std::mem::take(&mut candidate.forced) || is_full || is_early) && spoken_to > candidate.scored_to {
                 spans.push(Span { from: candidate.onset, to: now });
                 candidate.scored_to = spoken_to;
             }
