@@ -102,6 +102,22 @@ def test_its_own_voice_neither_stops_nor_wakes_it(listening, room, model):
     assert "friday" in listening.transcribe(room.speaker_samples(end))
 
 
+@pytest.mark.parametrize("room", [1.0], indirect=True)
+def test_the_echo_is_still_cancelled_after_the_speaker_has_rested(listening, room, model):
+    def streams():
+        listed = subprocess.run(["pactl", "list", "sink-inputs"], env=room.env, capture_output=True, check=True)
+        return listed.stdout.count(b'process.binary = "clark"')
+
+    model.fixed_reply = STORY
+    for _ in range(2):
+        eventually(lambda: streams() == 0)
+        end = ask(listening, room, clip("questions/02"))
+        assert streams() == 1
+        finish(listening, room)
+        assert np.diff(room.speaker_sound(end)).max() < PAUSED
+    assert requests(listening) == [MOON] * 2
+
+
 def test_stop_ends_a_reply_and_history_keeps_only_what_was_heard(listening, room, model):
     model.fixed_reply = ", ".join(str(number) for number in range(1, 21)) + "."
     end = ask(listening, room, clip("questions/02"))

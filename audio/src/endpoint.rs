@@ -30,6 +30,14 @@ pub enum EndpointEvent {
     Speaker(DeviceState),
 }
 
+/// Whether there may be something to play at any moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    Sound,
+    /// The speaker may be closed until it is needed, which costs the next sound the time to open it.
+    Quiet,
+}
+
 /// A microphone and a speaker that belong together. No method blocks.
 pub trait Endpoint: Send {
     /// Appends to one gapless queue. Consecutive sounds are treated as slices of one signal.
@@ -41,6 +49,7 @@ pub trait Endpoint: Send {
     fn resume(&mut self);
     /// Drops the queue and any cue, and unpauses. What was dropped is never reported as played.
     fn clear(&mut self);
+    fn expect(&mut self, outlook: Outlook);
     /// Closes the capture stream, and keeps it closed across device changes.
     fn close_microphone(&mut self);
     fn open_microphone(&mut self);

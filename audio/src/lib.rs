@@ -16,6 +16,6 @@ mod testing;
 
 pub use detect::{Detector, Reading};
 pub use device::{Capture, Device, DeviceChoice, DeviceList, list_devices};
-pub use endpoint::{DeviceState, Endpoint, EndpointEvent};
+pub use endpoint::{DeviceState, Endpoint, EndpointEvent, Outlook};
 pub use recording::{LONGEST_RECORDING, RecordingError, read_recording, write_wav};
 pub use sound::{FRAME, Frame, RATE, Sound, SoundId};

@@ -1,8 +1,9 @@
 //! Keeps one side's stream open for as long as it is wanted.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
@@ -34,17 +35,25 @@ pub(super) enum Report {
     Closed,
 }
 
-/// What is wanted of a side just now.
+/// What is wanted of a side just now, and the keeper to wake when that changes.
 #[derive(Clone)]
-pub(super) struct Wish(Arc<AtomicBool>);
+pub(super) struct Wish(Arc<(AtomicBool, OnceLock<Thread>)>);
 
 impl Wish {
     pub fn new(capture: Capture) -> Self {
-        Self(Arc::new(AtomicBool::new(capture == Capture::Open)))
+        Self(Arc::new((AtomicBool::new(capture == Capture::Open), OnceLock::new())))
     }
 
     pub fn is_open(&self) -> bool {
-        self.0.load(Relaxed)
+        self.0.0.load(SeqCst)
+    }
+
+    pub fn ask(&self, capture: Capture) {
+        let (is_open, keeper) = &*self.0;
+        let open = capture == Capture::Open;
+        if is_open.swap(open, SeqCst) != open {
+            keeper.get().into_iter().for_each(Thread::unpark);
+        }
     }
 }
 
@@ -69,8 +78,7 @@ impl Keeper {
     }
 
     pub fn ask(&self, capture: Capture) {
-        self.wish.0.store(capture == Capture::Open, Relaxed);
-        self.thread.unpark();
+        self.wish.ask(capture);
     }
 
     pub fn stop(&self) {
@@ -95,6 +103,7 @@ struct Duty {
 
 impl Duty {
     fn run(&self) {
+        self.wish.0.1.get_or_init(thread::current);
         while !self.stopping.load(Relaxed) {
             if !self.wish.is_open() {
                 self.report(Report::Closed);

@@ -6,6 +6,8 @@
 
 mod catalog;
 mod keeper;
+#[cfg(target_os = "linux")]
+mod pulse;
 mod stream;
 mod worker;
 
@@ -17,7 +19,7 @@ pub use catalog::{DeviceList, list_devices};
 use self::catalog::Side;
 use self::keeper::{Keeper, Wish};
 use self::worker::{Message, Worker};
-use crate::{Endpoint, EndpointEvent, Sound, SoundId};
+use crate::{Endpoint, EndpointEvent, Outlook, Sound, SoundId};
 
 /// The worker empties its mailbox at once, so this fills only if `on_event` never returns.
 const MAILBOX: usize = 4096;
@@ -51,13 +53,13 @@ impl Device {
     /// every change. It runs on the processing thread, so it should be quick.
     pub fn start(choice: DeviceChoice, on_event: Box<dyn FnMut(EndpointEvent) + Send>) -> Self {
         let (sender, messages) = mpsc::sync_channel(MAILBOX);
-        let listening = Wish::new(choice.capture);
-        let wish = listening.clone();
-        let worker = spawn("clark-audio", move || Worker::new(wish, on_event).run(&messages));
+        let (listening, sounding) = (Wish::new(choice.capture), Wish::new(Capture::Open));
+        let wishes = (listening.clone(), sounding.clone());
+        let worker = spawn("clark-audio", move || Worker::new(wishes.0, wishes.1, on_event).run(&messages));
         let mailbox = Mailbox { sender, worker: worker.thread().clone() };
         Self {
             microphone: Keeper::start(Side::Microphone, choice.microphone, listening, mailbox.clone()),
-            speaker: Keeper::start(Side::Speaker, choice.speaker, Wish::new(Capture::Open), mailbox.clone()),
+            speaker: Keeper::start(Side::Speaker, choice.speaker, sounding, mailbox.clone()),
             mailbox,
             worker: Some(worker),
         }
@@ -83,6 +85,10 @@ impl Endpoint for Device {
 
     fn clear(&mut self) {
         self.mailbox.post(Message::Clear);
+    }
+
+    fn expect(&mut self, outlook: Outlook) {
+        self.mailbox.post(Message::Expect(outlook));
     }
 
     fn close_microphone(&mut self) {

@@ -25,7 +25,7 @@ pub(super) enum Link {
 
 /// Dropping it closes the device.
 pub(super) struct Stream {
-    _stream: cpal::Stream,
+    _running: Box<dyn Send>,
     pub health: Arc<Health>,
 }
 
@@ -43,6 +43,12 @@ pub(super) fn open(side: Side, device: &cpal::Device, worker: &Thread) -> Result
         Side::Microphone => device.default_input_config(),
         Side::Speaker => device.default_output_config(),
     }?;
+    #[cfg(target_os = "linux")]
+    if side == Side::Microphone
+        && let Some(microphone) = super::pulse::Microphone::open(device, offer.config())
+    {
+        return start_pulse(microphone, offer.config(), worker.clone());
+    }
     let build = match offer.sample_format() {
         SampleFormat::F32 => build::<f32>,
         SampleFormat::F64 => build::<f64>,
@@ -66,6 +72,28 @@ pub(super) fn open(side: Side, device: &cpal::Device, worker: &Thread) -> Result
     attempt(BufferSize::Fixed(short)).or_else(|_| attempt(BufferSize::Default))
 }
 
+#[cfg(target_os = "linux")]
+fn start_pulse(
+    microphone: super::pulse::Microphone,
+    config: StreamConfig,
+    worker: Thread,
+) -> Result<(Stream, Link), cpal::Error> {
+    let (mut intake, listener) = capture::link(config.sample_rate, config.channels.into()).map_err(unusable)?;
+    let health = Arc::new(Health::default());
+    let (counted, mut on_error) = (health.clone(), on_error(health.clone()));
+    let on_data = move |data: &[f32], at| {
+        intake.take(data.iter().copied(), at);
+        worker.unpark();
+        counted.callbacks.fetch_add(1, Relaxed);
+    };
+    let running = microphone.start(on_data, move || on_error(ErrorKind::StreamInvalidated.into()));
+    Ok((Stream { _running: Box::new(running), health }, Link::Microphone(Box::new(listener))))
+}
+
+fn unusable(error: BadRate) -> cpal::Error {
+    cpal::Error::with_message(ErrorKind::UnsupportedConfig, error.to_string())
+}
+
 fn build<T>(
     side: Side,
     device: &cpal::Device,
@@ -77,7 +105,6 @@ where
     f32: FromSample<T>,
 {
     let (rate, channels) = (config.sample_rate, usize::from(config.channels).max(1));
-    let unusable = |error: BadRate| cpal::Error::with_message(ErrorKind::UnsupportedConfig, error.to_string());
     let health = Arc::new(Health::default());
     let mut pace = Pace { health: health.clone(), rate, due: Instant::now() };
     let on_error = on_error(health.clone());
@@ -105,7 +132,7 @@ where
         }
     };
     stream.play()?;
-    Ok((Stream { _stream: stream, health }, link))
+    Ok((Stream { _running: Box::new(stream), health }, link))
 }
 
 /// Most errors pass by themselves. The keeper notices those that do not, since callbacks stop.

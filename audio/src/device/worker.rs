@@ -4,17 +4,20 @@ use std::sync::mpsc::Receiver;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::Capture;
 use super::catalog::Side;
 use super::keeper::{Report, Wish};
 use super::stream::Link;
 use crate::capture::Listener;
 use crate::echo::EchoCanceller;
 use crate::playback::Playback;
-use crate::{DeviceState, EndpointEvent, Sound, SoundId};
+use crate::{DeviceState, EndpointEvent, Outlook, Sound, SoundId};
 
 /// Sounds wait this long for a speaker that is being opened, so that a change of format costs a
 /// short gap and not the rest of the reply.
 const SPEAKER_PATIENCE: Duration = Duration::from_secs(4);
+/// An open, silent speaker costs a third of all idle work, and keeps the sound card and Bluetooth awake.
+const REST_AFTER: Duration = Duration::from_secs(2);
 
 pub(super) enum Message {
     Play(SoundId, Sound),
@@ -22,14 +25,19 @@ pub(super) enum Message {
     Pause,
     Resume,
     Clear,
+    Expect(Outlook),
     Report(Side, Report),
     Stop,
 }
 
 #[derive(Clone, Copy)]
 enum Speaker {
-    Awaited { until: Instant },
+    Awaited {
+        until: Instant,
+    },
     Open,
+    /// Closed because it is not needed.
+    Resting,
     Absent,
 }
 
@@ -44,17 +52,23 @@ pub(super) struct Worker {
     listening: Wish,
     microphone: Option<(String, Box<Listener>)>,
     speaker: Speaker,
+    sounding: Wish,
+    outlook: Outlook,
+    last_needed: Instant,
     playback: Playback,
     echo: EchoCanceller,
 }
 
 impl Worker {
-    pub fn new(listening: Wish, on_event: Box<dyn FnMut(EndpointEvent) + Send>) -> Self {
+    pub fn new(listening: Wish, sounding: Wish, on_event: Box<dyn FnMut(EndpointEvent) + Send>) -> Self {
         Self {
             events: Events { send: on_event, microphone: None, speaker: None },
             listening,
             microphone: None,
             speaker: Speaker::awaited(),
+            sounding,
+            outlook: Outlook::Sound,
+            last_needed: Instant::now(),
             playback: Playback::default(),
             echo: EchoCanceller::default(),
         }
@@ -62,6 +76,8 @@ impl Worker {
 
     pub fn run(mut self, messages: &Receiver<Message>) {
         loop {
+            // Before the messages too, since the need may have lasted through a long sleep.
+            self.mind_speaker();
             for message in messages.try_iter() {
                 match message {
                     Message::Play(id, sound) => self.playback.play(id, sound),
@@ -69,15 +85,18 @@ impl Worker {
                     Message::Pause => self.playback.pause(),
                     Message::Resume => self.playback.resume(),
                     Message::Clear => self.playback.clear(),
+                    Message::Expect(outlook) => self.outlook = outlook,
                     Message::Report(side, report) => self.note(side, report),
                     Message::Stop => return self.playback.clear(),
                 }
             }
+            self.mind_speaker();
             self.speak();
             self.listen();
             match self.speaker {
                 Speaker::Awaited { until } => thread::park_timeout(until.saturating_duration_since(Instant::now())),
-                Speaker::Open | Speaker::Absent => thread::park(),
+                Speaker::Open => thread::park_timeout(REST_AFTER),
+                Speaker::Resting | Speaker::Absent => thread::park(),
             }
         }
     }
@@ -89,13 +108,19 @@ impl Worker {
                 self.echo = EchoCanceller::default();
             }
         } else {
-            self.echo.forget();
             self.playback.detach(&mut self.events.send);
             self.speaker = match report {
                 Report::Opened { .. } => Speaker::Open,
                 Report::Lost(_) => Speaker::awaited(),
-                Report::Unavailable(_) | Report::Closed => Speaker::Absent,
+                Report::Unavailable(_) => Speaker::Absent,
+                Report::Closed => Speaker::Resting,
             };
+            match report {
+                // After a rest the room is the same, and the canceller follows the small change of delay.
+                Report::Opened { .. } => {}
+                Report::Lost(_) | Report::Unavailable(_) => self.echo.forget(),
+                Report::Closed => return,
+            }
         }
         let state = match report {
             Report::Opened { name, link } => {
@@ -111,6 +136,20 @@ impl Worker {
         self.events.state(side, state);
     }
 
+    /// Has the speaker open while it is needed. A missing one is still looked for.
+    fn mind_speaker(&mut self) {
+        if self.outlook == Outlook::Sound || !self.playback.is_empty() {
+            self.last_needed = Instant::now();
+        }
+        let is_needed = self.last_needed.elapsed() < REST_AFTER;
+        match self.speaker {
+            Speaker::Resting if is_needed => self.speaker = Speaker::awaited(),
+            Speaker::Open | Speaker::Resting if !is_needed => return self.sounding.ask(Capture::Closed),
+            _ => {}
+        }
+        self.sounding.ask(Capture::Open);
+    }
+
     fn speak(&mut self) {
         if matches!(self.speaker, Speaker::Awaited { until } if until <= Instant::now()) {
             self.speaker = Speaker::Absent;
@@ -118,7 +157,7 @@ impl Worker {
         match self.speaker {
             Speaker::Open => self.playback.advance(&mut self.events.send),
             Speaker::Absent => self.playback.skip(&mut self.events.send),
-            Speaker::Awaited { .. } => {}
+            Speaker::Awaited { .. } | Speaker::Resting => {}
         }
     }
 

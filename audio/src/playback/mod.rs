@@ -50,6 +50,10 @@ impl Playback {
         self.resume();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lanes.iter().all(Lane::is_empty)
+    }
+
     pub fn attach(&mut self, outlet: Outlet) {
         self.outlet = Some(outlet);
         self.share_pause();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use clark_audio::{Capture, DeviceChoice, DeviceState, Endpoint, EndpointEvent, SoundId, list_devices};
+use clark_audio::{Capture, DeviceChoice, DeviceState, Endpoint, EndpointEvent, Outlook, SoundId, list_devices};
 
 use crate::server::{PULSE, Watched, hum, isolated, pactl, plug, server, tape};
 use crate::signal::{assert_tone, tone};
@@ -130,6 +130,27 @@ fn a_closed_microphone_has_no_stream_and_stays_closed_when_the_server_restarts()
         assert_eq!(streams(), 0);
         clark.device.open_microphone();
         assert_works(&mut clark, "card", "mono");
+    });
+}
+
+#[test]
+fn a_speaker_that_is_not_needed_is_closed_and_opens_again_for_the_whole_of_a_sound() {
+    isolated(PULSE, || {
+        let _server = server();
+        plug("card", STEREO);
+        let (mut clark, _person) = (ready(), hum("card", "front-left", 700.0));
+        let streams = || pactl("list short sink-inputs").lines().count();
+        let with_clark = streams();
+        let until_streams = |clark: &mut Watched, count| clark.until(|_, _| streams() == count);
+        clark.device.expect(Outlook::Quiet);
+        until_streams(&mut clark, with_clark - 1);
+        clark.device.expect(Outlook::Sound);
+        until_streams(&mut clark, with_clark);
+        clark.device.expect(Outlook::Quiet);
+        until_streams(&mut clark, with_clark - 1);
+        assert!(matches!(clark.speaker, Some(DeviceState::Ready { .. })));
+        drop(_person);
+        assert_works(&mut clark, "card", "front-left");
     });
 }
 

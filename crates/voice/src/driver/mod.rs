@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
-use clark_audio::{Endpoint, EndpointEvent, cues};
+use clark_audio::{Endpoint, EndpointEvent, Outlook, cues};
 use clark_protocol::{Author, Command, ConversationId, EndpointId, Event, Revision, TurnId};
 use clark_speech::{Synthesizer, Transcript};
 use tokio::sync::mpsc;
@@ -145,7 +145,7 @@ struct Driver {
 
 impl Driver {
     async fn run(mut self, mut inbox: mpsc::Receiver<Message>, commands: mpsc::Sender<Command>) {
-        self.report(Report::Phase(self.machine.phase()));
+        self.enter(self.machine.phase());
         while !commands.is_closed() {
             let message = match self.machine.deadline() {
                 Some(deadline) => {
@@ -202,9 +202,15 @@ impl Driver {
                 break;
             }
         }
-        if std::mem::replace(&mut self.phase, self.machine.phase()) != self.phase {
-            self.report(Report::Phase(self.phase));
+        if self.phase != self.machine.phase() {
+            self.enter(self.machine.phase());
         }
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.endpoint.expect(if phase == Phase::Asleep { Outlook::Quiet } else { Outlook::Sound });
+        self.report(Report::Phase(phase));
     }
 
     fn perform(&mut self, action: Action) {
