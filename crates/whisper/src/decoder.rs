@@ -144,6 +144,13 @@ impl Reading<'_> {
         self.read(tokens, 1).swap_remove(0)
     }
 
+    /// A copy that has read only the first `length` tokens.
+    pub fn until(&self, length: usize) -> Self {
+        let mut copy = self.clone();
+        copy.unread(self.length - length);
+        copy
+    }
+
     /// Takes back the last `count` tokens.
     pub fn unread(&mut self, count: usize) {
         self.length -= count;

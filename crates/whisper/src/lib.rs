@@ -13,6 +13,7 @@ mod mel;
 mod model;
 mod repeats;
 mod score;
+mod search;
 mod spellings;
 mod timing;
 mod transcribe;

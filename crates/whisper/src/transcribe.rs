@@ -1,4 +1,4 @@
-//! Greedy transcription, with guards for the ways in which Whisper makes text up.
+//! Transcription, with guards for the ways in which Whisper makes text up.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use crate::decoder::{MAX_TOKENS, Sound};
 use crate::encoder::{MAX_FRAMES, SAMPLES_PER_FRAME};
 use crate::repeats::repeating_end;
+use crate::search::{Greedy, Search};
 use crate::timing::Timing;
 use crate::vocabulary::{Token, likeliest};
 use crate::{Cancelled, Language, Prompt, SAMPLE_RATE, Spellings, Whisper};
@@ -26,7 +27,7 @@ const STOCK_PHRASE: usize = 5;
 const GUESSING: f32 = 0.3;
 
 /// Guessed tokens that are checked in one pass over the weights.
-const LOOKAHEAD: usize = 7;
+pub(crate) const LOOKAHEAD: usize = 7;
 
 /// A repeat this many tokens long is doubted without waiting for its end.
 const LONG_REPEAT: usize = 8;
@@ -57,7 +58,7 @@ pub struct Transcription {
     /// For a long sound, the sample at which the text ends. The decoder often gives up before the speech does.
     pub end: Option<usize>,
     /// The opening, then the text.
-    tokens: Vec<Token>,
+    pub(crate) tokens: Vec<Token>,
 }
 
 impl Transcription {
@@ -133,6 +134,7 @@ impl Pass<'_> {
         let limit = (16 + self.samples * per_second / SAMPLE_RATE).min(MAX_TOKENS - LOOKAHEAD - unread.len());
         let (mut reading, mut opening) = (self.sound.reading(), self.hints.opening);
         let (mut written, mut bare) = (Transcription::default(), Vec::new());
+        let (preamble, mut search) = (unread.len(), Search::default());
         while written.tokens.len() + timing.as_ref().map_or(0, Timing::tokens) < limit {
             Cancelled::check(self.cancel)?;
             let guess = self.hints.earlier.map_or(&[][..], |earlier| continuation(&earlier.tokens, &written.tokens));
@@ -152,9 +154,19 @@ impl Pass<'_> {
                         unread = vec![time];
                         break;
                     }
+                    search.note(vocabulary, &odds, token, written.tokens.len());
                     if token == vocabulary.end || timing.as_ref().is_some_and(Timing::is_over) {
-                        written.end = timing.and_then(|timing| timing.end()).map(|frames| frames * SAMPLES_PER_FRAME);
-                        return Ok((!self.doubts(&bare, 2)).then(|| self.finished(written)));
+                        if self.doubts(&bare, 2) {
+                            return Ok(None);
+                        }
+                        match timing {
+                            Some(timing) => written.end = timing.end().map(|frames| frames * SAMPLES_PER_FRAME),
+                            None => {
+                                let greedy = Greedy { written, reading: &reading, preamble };
+                                written = search.finish(greedy, vocabulary, self.cancel)?;
+                            }
+                        }
+                        return Ok(Some(self.finished(written)));
                     }
                     written.probabilities.push(odds[token as usize].exp());
                     token
@@ -193,7 +205,7 @@ impl Pass<'_> {
 }
 
 /// What `earlier` went on to say after the point that `written` has reached.
-fn continuation<'a>(earlier: &'a [Token], written: &[Token]) -> &'a [Token] {
+pub(crate) fn continuation<'a>(earlier: &'a [Token], written: &[Token]) -> &'a [Token] {
     let matches = (1..=earlier.len()).filter(|&after| earlier.get(after - 1) == written.last());
     let from = if written.is_empty() { Some(0) } else { matches.min_by_key(|after| after.abs_diff(written.len())) };
     let rest = &earlier[from.unwrap_or(earlier.len())..];
