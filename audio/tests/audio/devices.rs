@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clark_audio::{Capture, DeviceChoice, DeviceState, Endpoint, EndpointEvent, Outlook, SoundId, list_devices};
 
-use crate::server::{PULSE, Watched, hum, isolated, pactl, plug, server, tape};
+use crate::server::{PULSE, Running, Watched, hum, isolated, pactl, plug, server, tape};
 use crate::signal::{assert_tone, tone};
 
 const STEREO: &str = "rate=48000 channels=2";
@@ -138,7 +138,8 @@ fn a_speaker_that_is_not_needed_is_closed_and_opens_again_for_the_whole_of_a_sou
     isolated(PULSE, || {
         let _server = server();
         plug("card", STEREO);
-        let (mut clark, _person) = (ready(), hum("card", "front-left", 700.0));
+        let (mut clark, person) = (ready(), hum("card", "front-left", 700.0));
+        clark.until_heard(700.0);
         let streams = || pactl("list short sink-inputs").lines().count();
         let with_clark = streams();
         let until_streams = |clark: &mut Watched, count| clark.until(|_, _| streams() == count);
@@ -149,8 +150,25 @@ fn a_speaker_that_is_not_needed_is_closed_and_opens_again_for_the_whole_of_a_sou
         clark.device.expect(Outlook::Quiet);
         until_streams(&mut clark, with_clark - 1);
         assert!(matches!(clark.speaker, Some(DeviceState::Ready { .. })));
-        drop(_person);
+        drop(person);
         assert_works(&mut clark, "card", "front-left");
+    });
+}
+
+#[test]
+fn capture_does_not_spin_when_another_program_makes_the_servers_blocks_small_and_uneven() {
+    isolated(PULSE, || {
+        let _server = server();
+        plug("card", STEREO);
+        let (mut clark, _call) = (ready(), Running::start("pacat", "-d card --latency-msec=7 /dev/zero"));
+        let hundredths_used = || -> u32 {
+            let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+            stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2).map(|it| it.parse::<u32>().unwrap()).sum()
+        };
+        let (before, mut frames) = (hundredths_used(), 0..300);
+        clark.until(|_, event| matches!(event, EndpointEvent::Frame(_)) && frames.next().is_none());
+        // Spinning takes 60 and more, and listening about 6.
+        assert!(hundredths_used() - before < 30);
     });
 }
 

@@ -45,7 +45,7 @@ pub fn isolated(alsa_config: &str, test: impl FnOnce()) {
 pub struct Running(Child);
 
 impl Running {
-    fn start(program: &str, arguments: &str) -> Self {
+    pub fn start(program: &str, arguments: &str) -> Self {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         Self(command.spawn().unwrap())
