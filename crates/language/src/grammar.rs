@@ -20,6 +20,7 @@ use std::sync::Arc;
 use crate::Sentence;
 use crate::duration::leading_duration;
 use crate::number::{Parsed, leading_number};
+use crate::sentence::MOST_WORDS;
 
 /// Bit `n` is set when a reading has taken `n` words.
 type Places = u128;
@@ -93,6 +94,12 @@ impl Grammar {
             self.rule(rule).trace(sentence.words(), 0, sentence.words().len(), &mut found);
             found
         })
+    }
+
+    /// The most words that the rule can take from the start, if it can take any.
+    pub(crate) fn leading(&self, rule: &str, words: &[String]) -> Option<usize> {
+        let words = &words[..words.len().min(MOST_WORDS)];
+        each(self.rule(rule).ends(words, 1)).last().filter(|&length| length > 0)
     }
 
     fn rule(&self, name: &str) -> &Arc<Node> {

@@ -2,6 +2,7 @@
 //!
 //! No function takes a language: both are understood at once, typed or as a recogniser writes them.
 
+mod answer;
 mod aside;
 mod completeness;
 mod control;
@@ -10,6 +11,7 @@ mod grammar;
 mod number;
 mod sentence;
 
+pub use answer::{Asked, Response, respond};
 pub use aside::{Aside, aside, starts_afresh};
 pub use completeness::{Completeness, completeness};
 pub use control::{

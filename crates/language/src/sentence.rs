@@ -8,7 +8,7 @@ use crate::is_filler;
 
 const MOST_BYTES: usize = 2000;
 /// A grammar keeps the places between words in the bits of one `u128`.
-const MOST_WORDS: usize = 127;
+pub(crate) const MOST_WORDS: usize = 127;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -72,6 +72,10 @@ impl Sentence {
     pub fn without_fillers(mut self) -> Self {
         self.words.retain(|word| !is_filler(word));
         self
+    }
+
+    pub(crate) fn into_words(self) -> Vec<String> {
+        self.words
     }
 
     pub fn words(&self) -> &[String] {
