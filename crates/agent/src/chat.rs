@@ -30,7 +30,7 @@ pub fn messages(request: &Request, history: &[Message], tools: &[ToolSpec]) -> V
         let text = message.text();
         let text = text.trim();
         if is_user(message) {
-            chat.user(text);
+            chat.user(&[text].into_iter().chain(message.notes()).collect::<Vec<_>>().join("\n\n"));
             if Some(index) == latest && !request.context.trim().is_empty() {
                 chat.tell_beforehand(request.context.trim());
             }

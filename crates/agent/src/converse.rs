@@ -13,6 +13,15 @@ const MAX_STEPS: usize = 8;
 const LAST_STEP: &str = "You have no tool calls left. Say what was done and what was not.";
 const FAULTS_TOLD: usize = 4;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owed {
+    Answer,
+    /// The person has their answer, so the model may add to it or say nothing.
+    Anything,
+    /// The person has been asked a question, which ends the turn.
+    Nothing,
+}
+
 /// What the loop is handed.
 #[async_trait]
 pub trait Turn: Send {
@@ -25,9 +34,14 @@ pub trait Turn: Send {
     /// A finished step: the model's message, then, if it made calls, one message with all their
     /// results. A step that fails is not recorded.
     async fn record(&mut self, messages: Vec<Message>);
+
+    /// What the tools run so far leave for the model to do.
+    fn owed(&self) -> Owed {
+        Owed::Answer
+    }
 }
 
-/// Runs the model until it has answered. `Ok` means that its last step said something.
+/// Runs the model until it has answered. `Ok` means that the person has been told something.
 pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Turn) -> Result<(), ModelError> {
     for number in 0..=MAX_STEPS {
         if number == MAX_STEPS {
@@ -37,7 +51,10 @@ pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Tu
         let mut step = Step::ask(model, &request, turn).await?;
         if step.calls.is_empty() {
             if step.text.is_empty() {
-                return Err(if number == 0 { ModelError::Empty } else { ModelError::Unreported });
+                return match turn.owed() {
+                    Owed::Answer => Err(if number == 0 { ModelError::Empty } else { ModelError::Unreported }),
+                    Owed::Anything | Owed::Nothing => Ok(()),
+                };
             }
             turn.record(vec![step.into_message()]).await;
             return Ok(());
@@ -60,6 +77,9 @@ pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Tu
         let messages = vec![step.into_message(), Message::new(Author::Host, results)];
         request.messages.extend_from_slice(&messages);
         turn.record(messages).await;
+        if turn.owed() == Owed::Nothing {
+            return Ok(());
+        }
     }
     Err(ModelError::Runaway)
 }

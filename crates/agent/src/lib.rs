@@ -11,7 +11,7 @@ mod server;
 #[cfg(test)]
 mod tests;
 
-pub use converse::{Turn, converse};
+pub use converse::{Owed, Turn, converse};
 pub use embedded::EmbeddedModel;
 pub use error::ModelError;
 pub use model::{Instructions, Model, Output, Priority, Request};

@@ -1,25 +1,35 @@
 //! What an input becomes. Speech and typing both arrive through [`Connection::send`].
 
+mod board;
+mod cards;
+mod click;
+mod commands;
 mod connection;
 mod context;
 mod kept;
 mod log;
 mod patience;
+mod refusal;
 mod route;
 mod think;
 mod turn;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use clark_agent::Model;
-use clark_pack::{Gate, Pack, Surroundings, Tool};
-use clark_protocol::{EndpointId, Input, Reply, TurnId};
+use clark_pack::{Gate, Pack, Permit, StoreError, Surroundings, Tool, ToolError, tool};
+use clark_protocol::{ConversationId, EndpointId, Input, Reply, TurnId};
+use clark_store::StoredCard;
 use futures::stream::BoxStream;
+use jiff::Timestamp;
 use tokio::sync::{Notify, broadcast, watch};
 
+pub use board::{Board, Place, Widget};
+pub use cards::{answer_in_words, expiry as card_expiry, hint as card_hint};
+pub use commands::COMMANDS;
 pub use connection::Connection;
-use turn::Turn;
+use turn::{Activity, Turn};
 
 #[derive(Clone)]
 pub enum ModelState {
@@ -45,6 +55,7 @@ struct Shared {
     gate: Gate,
     packs: Vec<Arc<dyn Pack>>,
     tools: Vec<Arc<dyn Tool>>,
+    board: Board,
     models: watch::Receiver<ModelState>,
     /// Drafts, and turns that are being answered.
     running: Mutex<HashMap<TurnId, Arc<Turn>>>,
@@ -67,16 +78,28 @@ impl Exchange {
     pub fn replies(&self) -> BoxStream<'static, Reply> {
         self.0.log.follow()
     }
+
+    /// The reply's text so far.
+    pub fn text(&self) -> String {
+        self.0.log.text()
+    }
+
+    pub fn is_running_a_tool(&self) -> bool {
+        *self.0.activity.borrow() == Activity::Tool
+    }
 }
 
 impl Conductor {
     pub fn new(Parts { surroundings, gate, packs, models }: Parts) -> Self {
-        let tools = packs.iter().flat_map(|pack| pack.tools()).collect();
-        Self(Arc::new(Shared {
+        let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 2] {
+            [Arc::new(board::ShowView::new(shared.clone())), tool(cards::AskUser(shared.clone()))]
+        };
+        Self(Arc::new_cyclic(|shared| Shared {
+            tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
+            board: Board::new(surroundings.clone(), packs.clone()),
             surroundings,
             gate,
             packs,
-            tools,
             models,
             running: Mutex::default(),
             accepted: broadcast::Sender::new(256),
@@ -92,6 +115,19 @@ impl Conductor {
 
     pub fn watch(&self) -> broadcast::Receiver<Exchange> {
         self.0.accepted.subscribe()
+    }
+
+    /// The turns that are being answered now.
+    pub fn under_way(&self) -> Vec<Exchange> {
+        self.0.running().values().filter(|turn| turn.is_committed()).cloned().map(Exchange).collect()
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.0.board
+    }
+
+    pub async fn open_card(&self, conversation: &ConversationId) -> Result<Option<StoredCard>, StoreError> {
+        cards::open(&self.0, conversation).await
     }
 
     /// Waits until a request needs the model.
@@ -113,7 +149,18 @@ impl Conductor {
 
 impl Shared {
     fn running(&self) -> MutexGuard<'_, HashMap<TurnId, Arc<Turn>>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.running)
+    }
+
+    fn now(&self) -> Timestamp {
+        self.surroundings.clock.now().timestamp()
+    }
+
+    /// For the conductor's own tools, which add to the reply of the turn that called them.
+    fn turn_of(shared: &Weak<Self>, permit: &Permit) -> Result<(Arc<Self>, Arc<Turn>), ToolError> {
+        let shared = shared.upgrade();
+        let turn = shared.as_ref().and_then(|shared| shared.running().get(&permit.asked().turn).cloned());
+        shared.zip(turn).ok_or_else(|| ToolError::Refused("that request is over".into()))
     }
 
     fn ready_model(&self) -> Option<Arc<dyn Model>> {
@@ -122,4 +169,8 @@ impl Shared {
             _ => None,
         }
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use clark_agent::ModelError;
-use clark_protocol::{AnsweredBy, Author, Manner, Message, Reply, ToolCall, ToolResult};
+use clark_agent::{ModelError, Owed};
+use clark_protocol::{AnsweredBy, Author, Input, Manner, Message, Reply, ToolCall, ToolResult};
 use clark_store::{Ending, StoreError};
 use futures::future::join_all;
 
@@ -21,15 +21,15 @@ enum Halt {
     Interrupted,
 }
 
-pub async fn think(shared: &Shared, turn: &Turn) -> Result<Conclusion, StoreError> {
+pub async fn think(shared: &Shared, turn: &Turn, request: &Input) -> Result<Conclusion, StoreError> {
     let mut steps = Steps { shared, turn, unrecorded: String::new(), recorded: 0, unsaved: None };
     let work = async {
         // Typing is committed at once, so it can wait to read what the reply that it ends had said.
         if turn.input.manner == Manner::Typed {
             take_over(shared, turn).await;
-            converse(&mut steps).await
+            converse(&mut steps, request).await
         } else {
-            tokio::join!(take_over(shared, turn), converse(&mut steps)).1
+            tokio::join!(take_over(shared, turn), converse(&mut steps, request)).1
         }
     };
     let outcome = tokio::select! {
@@ -75,7 +75,7 @@ async fn interrupted(turn: &Turn) {
     let _ = turn.activity.subscribe().wait_for(|activity| *activity != Activity::Tool).await;
 }
 
-async fn converse(steps: &mut Steps<'_>) -> Result<(), Halt> {
+async fn converse(steps: &mut Steps<'_>, input: &Input) -> Result<(), Halt> {
     let Steps { shared, turn, .. } = *steps;
     let ending: Vec<_> = shared.running().values().filter(|other| other.interrupt.is_cancelled()).cloned().collect();
     let _ = tokio::time::timeout(SETTLING, join_all(ending.iter().map(|other| other.log.ended()))).await;
@@ -90,7 +90,7 @@ async fn converse(steps: &mut Steps<'_>) -> Result<(), Halt> {
         Ok(ModelState::Loading) | Err(_) => return Err(Halt::NoModel("The language model stopped loading.".into())),
     };
     turn.activity.send_replace(Activity::Model);
-    let request = context::request(shared, &turn.input).await.map_err(Halt::Store)?;
+    let request = context::request(shared, input).await.map_err(Halt::Store)?;
     clark_agent::converse(&*model, request, steps).await.map_err(Halt::Model)
 }
 
@@ -111,13 +111,22 @@ impl clark_agent::Turn for Steps<'_> {
     }
 
     async fn run_tool(&mut self, call: &ToolCall) -> ToolResult {
+        let not_run = |why: &str| ToolResult { call: call.id.clone(), text: format!("Not run: {why}."), failed: true };
         if self.turn.interrupt.is_cancelled() {
-            return ToolResult { call: call.id.clone(), text: "Not run: the person interrupted.".into(), failed: true };
+            return not_run("the person interrupted");
+        }
+        if self.turn.owed() == Owed::Nothing {
+            return not_run("the person has yet to answer your question");
         }
         route::call_tool(self.shared, self.turn, call).await
     }
 
-    async fn record(&mut self, messages: Vec<Message>) {
+    fn owed(&self) -> Owed {
+        self.turn.owed()
+    }
+
+    async fn record(&mut self, mut messages: Vec<Message>) {
+        messages.extend(self.turn.take_interposed());
         self.turn.accepted().await;
         // Writing is not to be interrupted either, or the text would be stored twice.
         self.turn.activity.send_replace(Activity::Tool);

@@ -1,16 +1,23 @@
 //! The life of one turn: work starts on the draft, and nothing is stored or done before the commit.
 
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use clark_protocol::{Answer, AnsweredBy, Author, Input, Message, Refusal, RefusalCause, Reply};
-use clark_store::{Ending, Pending, StoreError, StoredTurn};
+use clark_agent::Owed;
+use clark_protocol::{Answer, AnsweredBy, Author, Input, Message, Refusal, RefusalCause, Reply, WidgetId};
+use clark_store::{Claim, Ending, Pending, StoredTurn};
+use futures::FutureExt;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::log::Log;
-use crate::{Exchange, Shared, patience, route};
+use crate::refusal::{self, unsaved};
+use crate::route::{Plan, Route};
+use crate::{Exchange, Shared, locked, patience, route};
+
+const BUG: &str = "Something went wrong inside me. Check the result before you ask again.";
 
 pub struct Turn {
     pub input: Input,
@@ -21,6 +28,9 @@ pub struct Turn {
     pub interrupt: CancellationToken,
     pub activity: watch::Sender<Activity>,
     stage: watch::Sender<Stage>,
+    /// What the host has said during the model's step, and what that leaves the model to do.
+    interposed: Mutex<(Vec<Message>, Owed)>,
+    stand_in: Mutex<Option<WidgetId>>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -55,6 +65,8 @@ impl Turn {
             interrupt: CancellationToken::new(),
             activity: watch::Sender::new(Activity::Model),
             stage: watch::Sender::new(Stage::Draft),
+            interposed: Mutex::new((Vec::new(), Owed::Answer)),
+            stand_in: Mutex::default(),
         }
     }
 
@@ -81,6 +93,26 @@ impl Turn {
         let text = format!("{gap}{words}");
         self.log.push(Reply::Delta { text: text.clone() });
         Message::from_text(Author::Host, text)
+    }
+
+    /// Says the host's words from inside a tool. They are stored after the step's results.
+    pub fn interpose(&self, words: &str, owed: Owed) {
+        let mut interposed = locked(&self.interposed);
+        interposed.0.extend((!words.is_empty()).then(|| self.say(words)));
+        interposed.1 = owed;
+    }
+
+    pub fn take_interposed(&self) -> Vec<Message> {
+        std::mem::take(&mut locked(&self.interposed).0)
+    }
+
+    pub fn owed(&self) -> Owed {
+        locked(&self.interposed).1
+    }
+
+    /// The widget that shows bad values as text. The model's correction takes its place.
+    pub fn stand_in(&self) -> MutexGuard<'_, Option<WidgetId>> {
+        locked(&self.stand_in)
     }
 
     pub fn host_answer(&self, words: &str, pending: Option<Pending>) -> Conclusion {
@@ -111,7 +143,7 @@ pub async fn resume(shared: &Shared, input: Input) -> Option<Answer> {
     turn.log.push(Reply::Accepted);
     turn.stage.send_replace(Stage::Accepted);
     let conclusion = match shared.surroundings.store.reopen_turn(id.clone()).await {
-        Ok(true) => Some(route::answer(shared, &turn).await),
+        Ok(true) => Some(answer(shared, &turn, &turn.input, route::plan_again(shared, &turn.input)).await),
         Ok(false) | Err(_) => None,
     };
     let is_answered = conclusion.as_ref().is_some_and(|it| !matches!(it.ending, Ending::Kept));
@@ -130,18 +162,37 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
         check_repeat(&first.input, &turn.input)?;
         return Ok(replay(turn, &first));
     }
+    // A bug in a pack or an adapter must not leave the person waiting for ever.
+    let planned = AssertUnwindSafe(route::plan(shared, &turn.input)).catch_unwind().await;
+    let Plan { route, claim, notes } =
+        planned.unwrap_or_else(|_| Err(Refusal { cause: RefusalCause::Unavailable, reason: BUG.into() }))?;
+    let request = Input { notes: [turn.input.notes.clone(), notes].concat(), ..turn.input.clone() };
     let accept = async {
         turn.reached(Stage::Committed).await;
-        let now = shared.surroundings.clock.now().timestamp();
-        store.begin_turn(turn.input.clone(), now).await.map_err(unsaved)?;
+        let is_first = store.begin_turn(request.clone(), shared.now(), claim.clone()).await.map_err(unsaved)?;
+        match (claim, is_first) {
+            (Some(Claim::Card { .. }), false) => return Err(refusal::card_closed()),
+            (_, false) => return Err(refusal::widget_changed()),
+            (Some(Claim::Widget { id, .. }), true) => shared.board.turn_to(id),
+            (_, true) => {}
+        }
         turn.log.push(Reply::Accepted);
         turn.stage.send_replace(Stage::Accepted);
         let _ = shared.accepted.send(Exchange(turn.clone()));
         Ok(())
     };
-    let answer = async { Ok(patience::with_cues(turn, route::answer(shared, turn)).await) };
+    let answer = async { Ok(patience::with_cues(turn, answer(shared, turn, &request, async { route })).await) };
     let ((), conclusion) = tokio::try_join!(accept, answer)?;
     Ok(conclude(shared, turn, conclusion).await)
+}
+
+async fn answer(shared: &Shared, turn: &Turn, request: &Input, route: impl Future<Output = Route>) -> Conclusion {
+    let answered = async { route::follow(shared, turn, request, route.await).await };
+    match AssertUnwindSafe(answered).catch_unwind().await {
+        Ok(Ok(conclusion)) => conclusion,
+        Ok(Err(error)) => turn.failure(&format!("I couldn't do that, because {error}.")),
+        Err(_) => turn.failure(BUG),
+    }
 }
 
 async fn conclude(shared: &Shared, turn: &Turn, Conclusion { messages, ending }: Conclusion) -> Answer {
@@ -175,10 +226,4 @@ fn replay(turn: &Turn, first: &StoredTurn) -> Answer {
     turn.log.push(Reply::Accepted);
     turn.log.push(Reply::Delta { text: text.clone() });
     Answer { text, answered_by: first.answered_by.unwrap_or(AnsweredBy::Nobody) }
-}
-
-fn unsaved(error: StoreError) -> Refusal {
-    let reason =
-        format!("I couldn't save that message, so I did nothing with it: {error}. Check the disk's free space.");
-    Refusal { cause: RefusalCause::Unavailable, reason }
 }

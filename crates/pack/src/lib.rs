@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_protocol::TurnId;
+use clark_widgets::View;
+use jiff::Timestamp;
 use serde_json::Value;
 
 pub use clark_effects::{Gate, Permit, Tool, ToolError};
@@ -23,6 +25,13 @@ pub enum Phrase {
     Call { tool: &'static str, arguments: Value },
     /// Ask for what is missing. `state` comes back with the next sentence, if that comes soon.
     Ask { question: String, state: Value },
+}
+
+/// A widget whose values stay with its pack, and are read each time that it is drawn.
+pub struct LiveView {
+    pub view: View,
+    /// When the person last added to it. The newest widget has the focus.
+    pub at: Timestamp,
 }
 
 /// An ability: tools, host phrases, and what to do when one of its records falls due.
@@ -42,9 +51,18 @@ pub trait Pack: Send + Sync {
         None
     }
 
+    /// What it keeps on the screen just now. It is asked again whenever its records change.
+    async fn live_view(&self) -> Result<Option<LiveView>, StoreError> {
+        Ok(None)
+    }
+
     /// The record's time has come, perhaps long ago. Unless this removes or reschedules it, it comes again.
-    async fn due(&self, record: Record) -> Result<(), StoreError>;
+    async fn due(&self, _record: Record) -> Result<(), StoreError> {
+        Ok(())
+    }
 
     /// The person has stopped this record's ringing.
-    async fn dismiss(&self, record: Record) -> Result<(), StoreError>;
+    async fn dismiss(&self, _record: Record) -> Result<(), StoreError> {
+        Ok(())
+    }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{EndpointId, Revision, TurnId};
+use crate::{Card, EndpointId, Revision, TurnId, WidgetId};
 
 /// What an endpoint receives: the replies to its own turns, and news for everyone.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,17 @@ pub enum Reply {
     Delta {
         text: String,
     },
+    /// A widget is on the screen. `text` is its text form.
+    View {
+        widget: WidgetId,
+        name: String,
+        title: String,
+        text: String,
+    },
+    /// The answer ends with this question, which the deltas that follow read out. The next message may answer it.
+    Card {
+        card: Card,
+    },
     /// There has been nothing to say for a while: show or play a cue.
     Working,
     /// Why the answer is taking long. It is not part of the answer.
@@ -62,6 +73,8 @@ pub enum RefusalCause {
     TooLong,
     /// The id belongs to a different message.
     IdTaken,
+    /// It answers a card, or acts on a widget, that has changed or gone.
+    Stale,
     /// Clark cannot take it now; the same message may be sent again.
     Unavailable,
 }

@@ -43,6 +43,14 @@ id! {
     /// Where an input came from and where its reply goes: the device, a file, an HTTP caller.
     EndpointId
 }
+id! {
+    /// One question put to the person.
+    CardId
+}
+id! {
+    /// One instance of a view. It stays the same when its values change.
+    WidgetId
+}
 
 impl ConversationId {
     /// The one running conversation, which speech and the CLI share.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{ConversationId, EndpointId, TurnId};
+use crate::{ConversationId, EndpointId, Gesture, TurnId};
 
 /// The longest message that Clark accepts: about thirty pages.
 pub const MAX_INPUT_BYTES: usize = 100_000;
@@ -40,6 +40,10 @@ pub struct Input {
     pub text: String,
     /// The turn that was committed before the person had finished. This text holds both halves.
     pub replaces: Option<TurnId>,
+    /// For the model: the contents of what the text refers to.
+    pub notes: Vec<String>,
+    /// The click that the text puts into words.
+    pub gesture: Option<Gesture>,
 }
 
 impl Input {
@@ -53,6 +57,8 @@ impl Input {
             manner: Manner::Typed,
             text: text.into(),
             replaces: None,
+            notes: Vec::new(),
+            gesture: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::Author;
+use crate::{Author, Input};
 
 /// How far a piece of content may travel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -30,6 +30,10 @@ pub struct Message {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Part {
     Text {
+        text: String,
+    },
+    /// What the host adds to a request for the model, such as a file that it refers to. Nobody said it.
+    Note {
         text: String,
     },
     Call(ToolCall),
@@ -72,6 +76,15 @@ impl Message {
 
     pub fn from_text(author: Author, text: impl Into<String>) -> Self {
         Self::new(author, vec![Part::Text { text: text.into() }])
+    }
+
+    pub fn request(input: &Input) -> Self {
+        let notes = input.notes.iter().map(|text| Part::Note { text: text.clone() });
+        Self::new(input.author, [Part::Text { text: input.text.clone() }].into_iter().chain(notes).collect())
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| if let Part::Note { text } = part { Some(&**text) } else { None })
     }
 
     /// The text parts, joined.

@@ -1,10 +1,13 @@
 //! SQLite and its migrations. One thread owns the connection, and calls run in the order made.
 
+mod cards;
 mod column;
+mod conversations;
 mod events;
 mod ledger;
 mod records;
 mod turns;
+mod widgets;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -14,12 +17,15 @@ use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 use tokio::sync::{mpsc, oneshot, watch};
 
+pub use cards::StoredCard;
+pub use conversations::EarlierConversation;
 pub use events::{Change, StoredEvent};
 pub use ledger::{LedgerEntry, Outcome};
 pub use records::Record;
-pub use turns::{Ending, Pending, StoredTurn, TurnState};
+pub use turns::{Claim, Ending, Pending, StoredTurn, TurnState};
+pub use widgets::{NewWidget, StoredWidget};
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001.sql")), M::up(include_str!("migrations/002.sql"))];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -35,7 +41,7 @@ pub enum StoreError {
     Closed,
 }
 
-pub type Result<T> = std::result::Result<T, StoreError>;
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 type Job = Box<dyn FnOnce(&mut Connection) + Send>;
 

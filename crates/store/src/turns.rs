@@ -1,13 +1,13 @@
 //! Turns and their messages.
 
-use clark_protocol::{AnsweredBy, ConversationId, EndpointId, Input, Message, TurnId};
+use clark_protocol::{AnsweredBy, CardAnswer, CardId, ConversationId, EndpointId, Input, Message, TurnId, WidgetId};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::column::{Json, Millis, Name};
-use crate::{Result, Store};
+use crate::{Result, Store, cards, widgets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +26,13 @@ pub struct Pending {
     pub state: Value,
 }
 
+/// A change that only one request can make. It is stored with that request, or neither is.
+#[derive(Clone)]
+pub enum Claim {
+    Card { id: CardId, answer: CardAnswer },
+    Widget { id: WidgetId, revision: u32, state: String },
+}
+
 pub enum Ending {
     Kept,
     Done(AnsweredBy, Option<Pending>),
@@ -37,6 +44,8 @@ pub struct StoredTurn {
     pub position: i64,
     pub input: Input,
     pub at: Timestamp,
+    /// It started the conversation afresh.
+    pub opens: bool,
     pub state: TurnState,
     pub answered_by: Option<AnsweredBy>,
     pub pending: Option<Pending>,
@@ -46,15 +55,24 @@ pub struct StoredTurn {
 
 impl Store {
     /// Makes the request durable. The turn that it replaces goes, unless that one had effects to account for.
-    pub async fn begin_turn(&self, input: Input, at: Timestamp) -> Result<()> {
+    /// Returns false, having stored nothing, if another request came first to its claim.
+    pub async fn begin_turn(&self, input: Input, at: Timestamp, claim: Option<Claim>) -> Result<bool> {
         self.add(move |db| {
+            let replaces = input.replaces.as_ref().map(TurnId::as_str);
+            let is_first = match &claim {
+                Some(Claim::Card { id, answer }) => cards::answer(db, id, answer, &input.turn, replaces)?,
+                Some(Claim::Widget { id, revision, state }) => widgets::change(db, id, *revision, state)?,
+                None => true,
+            };
+            if !is_first {
+                return Ok(false);
+            }
             if let Some(old) = &input.replaces {
                 let unless_it_acted =
                     "DELETE FROM turns WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM ledger WHERE turn = ?1)";
                 db.execute(unless_it_acted, [old.as_str()])?;
             }
             let Input { turn, conversation, endpoint, manner, .. } = &input;
-            let replaces = input.replaces.as_ref().map(TurnId::as_str);
             db.prepare_cached(
                 "INSERT INTO turns (id, conversation, endpoint, manner, replaces, at) VALUES (?, ?, ?, ?, ?, ?)",
             )?
@@ -66,7 +84,7 @@ impl Store {
                 replaces,
                 Millis(at),
             ))?;
-            insert(db, turn, &[Message::from_text(input.author, &input.text)])
+            insert(db, turn, &[Message::request(&input)]).map(|()| true)
         })
         .await
     }
@@ -113,10 +131,7 @@ impl Store {
 
     /// Up to `count` of the conversation's latest turns, oldest first.
     pub async fn recent_turns(&self, conversation: ConversationId, count: u32) -> Result<Vec<StoredTurn>> {
-        let newest_first = "conversation = ? ORDER BY position DESC LIMIT ?";
-        let mut turns = self.run(move |db| select(db, newest_first, (conversation.as_str(), count))).await?;
-        turns.reverse();
-        Ok(turns)
+        self.run(move |db| latest(db, "conversation = ?", count, [conversation.as_str()])).await
     }
 
     /// The turns that are open or kept, oldest first.
@@ -124,10 +139,14 @@ impl Store {
         self.run(|db| select(db, "state != 'done' ORDER BY position", [])).await
     }
 
-    async fn add(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
-        self.run(work).await?;
+    /// Runs `work`, and tells those who watch the conversations.
+    pub(crate) async fn add<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let result = self.run(work).await?;
         self.messages_added.send_replace(());
-        Ok(())
+        Ok(result)
     }
 }
 
@@ -152,8 +171,20 @@ pub(crate) fn message(row: &Row) -> rusqlite::Result<Message> {
     Ok(Message { author, class, parts, heard: None })
 }
 
-fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Vec<StoredTurn>> {
-    let columns = "position, id, conversation, endpoint, manner, at, state, answered_by, heard, pending";
+/// The last `count` turns that pass `filter`, oldest first.
+pub(crate) fn latest(
+    db: &Connection,
+    filter: &str,
+    count: u32,
+    params: impl Params,
+) -> rusqlite::Result<Vec<StoredTurn>> {
+    let mut turns = select(db, &format!("{filter} ORDER BY position DESC LIMIT {count}"), params)?;
+    turns.reverse();
+    Ok(turns)
+}
+
+pub(crate) fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Vec<StoredTurn>> {
+    let columns = "position, id, conversation, endpoint, manner, at, opens, state, answered_by, heard, pending";
     db.prepare_cached(&format!("SELECT {columns} FROM turns WHERE {filter}"))?
         .query_map(params, |row| {
             let id: String = row.get("id")?;
@@ -175,8 +206,11 @@ fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Resul
                     manner: row.get::<_, Name<_>>("manner")?.0,
                     text: request.text(),
                     replaces: None,
+                    notes: request.notes().map(Into::into).collect(),
+                    gesture: None,
                 },
                 at: row.get::<_, Millis>("at")?.0,
+                opens: row.get("opens")?,
                 state: row.get::<_, Name<_>>("state")?.0,
                 answered_by: row.get::<_, Option<Name<_>>>("answered_by")?.map(|by| by.0),
                 pending: row.get::<_, Option<Json<_>>>("pending")?.map(|pending| pending.0),

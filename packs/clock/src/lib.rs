@@ -1,6 +1,7 @@
 //! The time, the date and timers, in English and Vietnamese, with no model.
 
 mod calendar;
+mod face;
 mod phrases;
 mod schedule;
 mod timer;
@@ -10,7 +11,7 @@ mod wording;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clark_pack::{Host, Pack, Phrase, Record, StoreError, Tool, tool};
+use clark_pack::{Host, LiveView, Pack, Phrase, Record, StoreError, Tool, tool};
 use clark_protocol::TurnId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -58,6 +59,10 @@ impl Pack for Clock {
         let timers = timer::load(&self.schedule.host).await.ok()?;
         let keys: Vec<_> = timers.into_iter().filter(|timer| timer.set_by == *turn).map(|timer| timer.key).collect();
         (!keys.is_empty()).then(|| phrases::cancel(keys))
+    }
+
+    async fn live_view(&self) -> Result<Option<LiveView>, StoreError> {
+        Ok(face::of(timer::load(&self.schedule.host).await?))
     }
 
     async fn due(&self, record: Record) -> Result<(), StoreError> {

@@ -49,10 +49,6 @@ impl Pack for Microphone {
         }
         Ok(())
     }
-
-    async fn dismiss(&self, _: Record) -> Result<(), StoreError> {
-        Ok(())
-    }
 }
 
 struct Mute(Host);

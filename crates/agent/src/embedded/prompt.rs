@@ -128,7 +128,7 @@ fn size(model: &LlamaModel, message: &Message, budget: usize) -> usize {
         _ => model.vocab().tokenize(text.as_bytes(), false, false).len(),
     };
     let parts = message.parts.iter().map(|part| match part {
-        Part::Text { text } => count(text),
+        Part::Text { text } | Part::Note { text } => count(text),
         Part::Call(call) => count(&call.arguments.to_string()),
         Part::Result(result) => count(&result.text),
         Part::Opaque { .. } => 0,

@@ -47,7 +47,7 @@ async fn an_old_request_is_offered_again_and_not_run() {
 async fn a_turn_that_crashed_inside_an_effect_is_reported_and_not_run_again() {
     let rig = Rig::new([]);
     let input = typed("act");
-    rig.store.begin_turn(input.clone(), rig.clock.now().timestamp()).await.unwrap();
+    rig.store.begin_turn(input.clone(), rig.clock.now().timestamp(), None).await.unwrap();
     rig.store.begin_effect(input.turn, "act".into()).await.unwrap();
     assert!(next_notice(&rig).await.starts_with("I was shut down partway through “act”."));
     assert_eq!(*rig.act.started.borrow(), 0);

@@ -18,6 +18,7 @@ pub enum Step {
     Stall(&'static str),
     /// Calls the tool with an effect of this category.
     Call(Category),
+    Use(&'static str, Value),
 }
 
 pub struct Scripted {
@@ -35,15 +36,12 @@ impl Model for Scripted {
         let step = self.steps.lock().unwrap().pop_front().expect("the script has run out");
         self.requests.send_modify(|requests| requests.push(request.clone()));
         let once = |output| stream::iter([Ok(output)]);
+        let call = |name: &str, arguments| Output::Call(ToolCall { id: "call".into(), name: name.into(), arguments });
         Ok(match step {
             Step::Say(text) => once(Output::Text(text.into())).boxed(),
             Step::Stall(text) => once(Output::Text(text.into())).chain(stream::pending()).boxed(),
-            Step::Call(category) => once(Output::Call(ToolCall {
-                id: "call".into(),
-                name: "act".into(),
-                arguments: json!({ "category": category }),
-            }))
-            .boxed(),
+            Step::Call(category) => once(call("act", json!({ "category": category }))).boxed(),
+            Step::Use(name, arguments) => once(call(name, arguments)).boxed(),
         })
     }
 
@@ -99,14 +97,6 @@ impl Pack for Acting {
     async fn phrase(&self, sentence: &str, _: Option<&Value>) -> Option<Phrase> {
         (sentence == "act").then(|| Phrase::Call { tool: "act", arguments: json!({ "category": "local-write" }) })
     }
-
-    async fn due(&self, _: Record) -> Result<(), StoreError> {
-        unreachable!("it has no records")
-    }
-
-    async fn dismiss(&self, _: Record) -> Result<(), StoreError> {
-        unreachable!("it has no records")
-    }
 }
 
 pub struct Rig {
@@ -158,6 +148,14 @@ impl Rig {
         outline(&self.model.requests.borrow().last().unwrap().messages)
     }
 
+    pub fn context(&self) -> String {
+        self.model.requests.borrow().last().unwrap().context.clone()
+    }
+
+    pub fn wait(&self, time: jiff::SignedDuration) {
+        self.clock.set(&self.clock.now() + time);
+    }
+
     pub async fn stored(&self) -> Vec<String> {
         let turns = self.store.recent_turns(ConversationId::main(), 100).await.unwrap();
         turns.iter().flat_map(|turn| outline(&turn.messages)).collect()
@@ -167,6 +165,7 @@ impl Rig {
 fn outline(messages: &[Message]) -> Vec<String> {
     let part = |part: &Part| match part {
         Part::Text { text } => text.trim().to_owned(),
+        Part::Note { text } => format!("(note) {text}"),
         Part::Call(_) => "(call)".into(),
         Part::Result(result) => format!("(result) {}", result.text),
         Part::Opaque { .. } => "(opaque)".into(),
