@@ -15,7 +15,7 @@ mod sound;
 mod testing;
 
 pub use detect::{Detector, Reading};
-pub use device::{Capture, Device, DeviceChoice, DeviceList, list_devices};
+pub use device::{Capture, Device, DeviceChoice, DeviceList, Line, list_devices};
 pub use endpoint::{DeviceState, Endpoint, EndpointEvent, Outlook};
 pub use recording::{LONGEST_RECORDING, RecordingError, read_recording, write_wav};
 pub use sound::{FRAME, Frame, RATE, Sound, SoundId};

@@ -59,7 +59,6 @@ impl Wish {
 
 /// Dropping it after [`Keeper::stop`] waits for the stream to close.
 pub(super) struct Keeper {
-    wish: Wish,
     stopping: Arc<AtomicBool>,
     thread: Thread,
     ended: Receiver<()>,
@@ -69,16 +68,12 @@ impl Keeper {
     pub fn start(side: Side, name: Option<String>, wish: Wish, mailbox: Mailbox) -> Self {
         let (alive, ended) = mpsc::sync_channel(0);
         let stopping = Arc::new(AtomicBool::new(false));
-        let duty = Duty { side, name, wish: wish.clone(), stopping: stopping.clone(), mailbox };
+        let duty = Duty { side, name, wish, stopping: stopping.clone(), mailbox };
         let thread = spawn(side.noun(), move || {
             duty.run();
             drop(alive);
         });
-        Self { wish, stopping, thread: thread.thread().clone(), ended }
-    }
-
-    pub fn ask(&self, capture: Capture) {
-        self.wish.ask(capture);
+        Self { stopping, thread: thread.thread().clone(), ended }
     }
 
     pub fn stop(&self) {

@@ -8,6 +8,7 @@ mod catalog;
 mod keeper;
 #[cfg(target_os = "linux")]
 mod pulse;
+mod remote;
 mod stream;
 mod worker;
 
@@ -15,6 +16,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle, Thread};
 
 pub use catalog::{DeviceList, list_devices};
+pub use remote::Line;
 
 use self::catalog::Side;
 use self::keeper::{Keeper, Wish};
@@ -42,8 +44,9 @@ pub struct DeviceChoice {
 
 /// Dropping it closes both sides, and no event follows.
 pub struct Device {
-    microphone: Keeper,
-    speaker: Keeper,
+    keepers: Vec<Keeper>,
+    listening: Wish,
+    sounding: Wish,
     mailbox: Mailbox,
     worker: Option<JoinHandle<()>>,
 }
@@ -52,17 +55,21 @@ impl Device {
     /// Returns at once. `on_event` learns each side's state as soon as that is known, and again at
     /// every change. It runs on the processing thread, so it should be quick.
     pub fn start(choice: DeviceChoice, on_event: Box<dyn FnMut(EndpointEvent) + Send>) -> Self {
+        let mut device = Self::without_streams(choice.capture, on_event);
+        device.keepers = vec![
+            Keeper::start(Side::Microphone, choice.microphone, device.listening.clone(), device.mailbox.clone()),
+            Keeper::start(Side::Speaker, choice.speaker, device.sounding.clone(), device.mailbox.clone()),
+        ];
+        device
+    }
+
+    fn without_streams(capture: Capture, on_event: Box<dyn FnMut(EndpointEvent) + Send>) -> Self {
         let (sender, messages) = mpsc::sync_channel(MAILBOX);
-        let (listening, sounding) = (Wish::new(choice.capture), Wish::new(Capture::Open));
+        let (listening, sounding) = (Wish::new(capture), Wish::new(Capture::Open));
         let wishes = (listening.clone(), sounding.clone());
         let worker = spawn("clark-audio", move || Worker::new(wishes.0, wishes.1, on_event).run(&messages));
         let mailbox = Mailbox { sender, worker: worker.thread().clone() };
-        Self {
-            microphone: Keeper::start(Side::Microphone, choice.microphone, listening, mailbox.clone()),
-            speaker: Keeper::start(Side::Speaker, choice.speaker, sounding, mailbox.clone()),
-            mailbox,
-            worker: Some(worker),
-        }
+        Self { keepers: Vec::new(), listening, sounding, mailbox, worker: Some(worker) }
     }
 }
 
@@ -92,18 +99,17 @@ impl Endpoint for Device {
     }
 
     fn close_microphone(&mut self) {
-        self.microphone.ask(Capture::Closed);
+        self.listening.ask(Capture::Closed);
     }
 
     fn open_microphone(&mut self) {
-        self.microphone.ask(Capture::Open);
+        self.listening.ask(Capture::Open);
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
-        self.microphone.stop();
-        self.speaker.stop();
+        self.keepers.iter().for_each(Keeper::stop);
         self.mailbox.post(Message::Stop);
         if let Some(worker) = self.worker.take().filter(|worker| worker.thread().id() != thread::current().id()) {
             // A panic in `on_event` has been printed already.

@@ -7,7 +7,7 @@ mod tests;
 
 use std::sync::atomic::Ordering::Release;
 
-pub(crate) use render::{Outlet, link};
+pub(crate) use render::{Outlet, Renderer, link};
 
 use self::lane::Lane;
 use self::render::LANES;

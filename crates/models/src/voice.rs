@@ -26,15 +26,14 @@ impl Library {
         if let Some(model) = self.find_voice(name) {
             return Ok(model);
         }
-        if let Some(path) = lacking(&own_path(name)).filter(|_| is_path(name) || name.ends_with(".onnx")) {
-            return Err(ModelsError::Missing { path });
-        }
-        let files = on_hub(name).ok_or_else(|| ModelsError::BadName {
-            name: name.into(),
-            expected: "a Piper voice such as en_US-ljspeech-medium, or the path of an .onnx file",
-        })?;
+        let files = to_download(name)?;
         self.download(name, &files, on).await?;
         Ok(files[1].place_in(self.folder()))
+    }
+
+    /// Whether the voice is here, or is named like one that can be downloaded.
+    pub fn check_voice(&self, name: &str) -> Result<(), ModelsError> {
+        self.find_voice(name).map_or_else(|| to_download(name).map(drop), |_| Ok(()))
     }
 
     pub fn find_voice(&self, name: &str) -> Option<PathBuf> {
@@ -96,6 +95,16 @@ fn parts(name: &str) -> Option<(&str, &str, &str)> {
     let (locale, rest) = name.split_once('-').filter(|_| !name.contains(['/', '.']))?;
     let (speaker, quality) = rest.rsplit_once('-')?;
     Some((locale, speaker, quality))
+}
+
+fn to_download(name: &str) -> Result<[HubFile; 2], ModelsError> {
+    if let Some(path) = lacking(&own_path(name)).filter(|_| is_path(name) || name.ends_with(".onnx")) {
+        return Err(ModelsError::Missing { path });
+    }
+    on_hub(name).ok_or_else(|| ModelsError::BadName {
+        name: name.into(),
+        expected: "a Piper voice such as en_US-ljspeech-medium, or the path of an .onnx file",
+    })
 }
 
 fn lacking(model: &Path) -> Option<PathBuf> {

@@ -48,15 +48,21 @@ impl Voice {
 
     /// Hands `sink` mono slices as they are made, until it breaks. The sound starts at once and ends
     /// with the pause that the last mark calls for. Text with no last mark is said as the start of a
-    /// sentence that the next call goes on with: no fall and no pause.
-    pub fn speak(&self, mut text: &str, sink: &mut dyn FnMut(&[f32]) -> ControlFlow<()>) -> Result<(), Error> {
+    /// sentence that the next call goes on with: no fall and no pause. At a `speed` of 1 it keeps its own pace.
+    pub fn speak(
+        &self,
+        mut text: &str,
+        speed: f32,
+        sink: &mut dyn FnMut(&[f32]) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let scales = Scales { length_scale: self.config.inference.length_scale / speed, ..self.config.inference };
         let mut emit = |sound: Vec<f32>| if sound.is_empty() { ControlFlow::Continue(()) } else { sink(&sound) };
         while !text.is_empty() {
             let phonemes = phonemes::next_sentence(&self.config.espeak.voice, &mut text)?;
             for sentence in phonemes::encode(&phonemes, &self.config.phoneme_id_map) {
                 let mut shaper = Shaper::new(self.gain, self.rate());
-                let flow = self.network.run(&sentence, self.config.inference, &mut |slice| emit(shaper.push(slice)))?;
-                if flow.is_break() || emit(shaper.finish(sentence.pause)).is_break() {
+                let flow = self.network.run(&sentence, scales, &mut |slice| emit(shaper.push(slice)))?;
+                if flow.is_break() || emit(shaper.finish(sentence.pause.div_f32(speed))).is_break() {
                     return Ok(());
                 }
             }

@@ -4,6 +4,7 @@ mod hearing;
 
 pub use hearing::{
     Cancel, EmbeddedHearing, HearingError, HearingOptions, Opening, Recognition, Recognizer, Transcript, WakeScorer,
+    check_wake_phrase,
 };
 
 mod speaking;

@@ -3,7 +3,9 @@
 
 mod driver;
 mod ear;
+mod floor;
 mod machine;
+mod meter;
 #[cfg(test)]
 mod radio_tests;
 mod recording;
@@ -12,10 +14,12 @@ mod speech;
 mod synthesis;
 mod transcriber;
 
-pub use driver::{Control, Controls, Settings, Voice};
-pub use machine::{Phase, Waking};
+pub use driver::{Control, Controls, OnEvent, Settings, Voice};
+pub use floor::Floor;
+pub use machine::Phase;
+pub use meter::Meter;
 pub use recording::Recording;
-pub use report::{Report, Stages};
+pub use report::{Report, Said, Stages};
 pub use synthesis::read_aloud;
 pub use transcriber::Hearing;
 

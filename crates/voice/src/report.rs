@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clark_audio::DeviceState;
+use clark_protocol::TurnId;
 
 use crate::machine::{Moment, Phase};
 
@@ -13,7 +14,16 @@ pub enum Report {
     Speaker(DeviceState),
     /// The request so far. It is never stored.
     Caption(String),
+    /// How far the answer has been spoken. None once it is over.
+    Said(Option<Said>),
     Timed(Stages),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Said {
+    pub turn: TurnId,
+    /// Bytes of the written reply.
+    pub offset: usize,
 }
 
 /// When each stage of a spoken turn was reached, counted from the end of the person's speech.

@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use clark_audio::{Sound, SoundId};
+use clark_protocol::{Revision, TurnId};
 use clark_speech::{Cancel, Chunk, Script};
 
 use crate::machine::Ending;
+use crate::report::Said;
 use crate::synthesis::{Job, Made};
 
 /// How far synthesis runs ahead of playback. A draft may come to nothing, so it gets only its start.
@@ -29,10 +31,15 @@ struct Piece {
     id: SoundId,
     line: usize,
     length: Duration,
+    /// In dB below full scale.
+    level: f32,
 }
 
 pub struct Speech {
     id: u64,
+    /// The draft or turn that it answers. None for an announcement.
+    pub answers: Option<(TurnId, Revision)>,
+    pub reads_card: bool,
     script: Script,
     written: String,
     is_written: bool,
@@ -49,9 +56,11 @@ pub struct Speech {
 
 impl Speech {
     /// It makes no sound until it is released.
-    pub fn new(id: u64, language: &str) -> Self {
+    pub fn new(id: u64, language: &str, answers: Option<(TurnId, Revision)>) -> Self {
         Self {
             id,
+            answers,
+            reads_card: false,
             script: Script::new(language),
             written: String::new(),
             is_written: false,
@@ -114,7 +123,8 @@ impl Speech {
         }
         self.pieces += 1;
         let id = SoundId(self.id << 32 | u64::from(self.pieces));
-        self.unplayed.push_back(Piece { id, line: self.made, length: sound.duration() });
+        let power = sound.samples.iter().map(|sample| sample * sample).sum::<f32>() / sound.samples.len().max(1) as f32;
+        self.unplayed.push_back(Piece { id, line: self.made, length: sound.duration(), level: 10.0 * power.log10() });
         let Some(held) = &mut self.held else { return Some((id, sound)) };
         held.push((id, sound));
         None
@@ -135,6 +145,17 @@ impl Speech {
         }
     }
 
+    /// Of the sound that is playing or next to play, in dB below full scale.
+    pub fn level(&self) -> Option<f32> {
+        self.unplayed.front().filter(|_| self.held.is_none()).map(|piece| piece.level)
+    }
+
+    /// How much has been said of the answer to a committed turn.
+    pub fn said(&self) -> Option<Said> {
+        let (turn, _) = self.answers.as_ref().filter(|_| self.held.is_none())?;
+        Some(Said { turn: turn.clone(), offset: self.heard() })
+    }
+
     pub fn is_sounding(&self) -> bool {
         !self.unplayed.is_empty() || self.made < self.lines.len()
     }
@@ -147,7 +168,11 @@ impl Speech {
         let last = self.lines.last().filter(|line| !line.played.is_zero());
         let is_over = is_made
             && (self.unplayed.is_empty() || last.is_some_and(|line| line.played + last_syllable >= line.words_end));
-        is_over.then_some(if asks { Ending::Question } else { Ending::Statement })
+        is_over.then_some(match (self.reads_card, asks) {
+            (true, _) => Ending::Card,
+            (false, true) => Ending::Question,
+            (false, false) => Ending::Statement,
+        })
     }
 
     /// How many bytes of the written text have been heard, to the nearest word.

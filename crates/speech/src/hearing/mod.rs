@@ -99,3 +99,8 @@ pub trait WakeScorer: Send + Sync {
     /// Whether the speech starts with the wake phrase.
     fn wakes(&self, from_onset: &[i16], cancel: &Cancel) -> Result<bool, HearingError>;
 }
+
+/// Whether a typed phrase can be listened for.
+pub fn check_wake_phrase(typed: &str) -> Result<(), HearingError> {
+    phrase::Phrase::parse(typed).map(drop)
+}

@@ -21,23 +21,31 @@ pub trait Synthesizer: Send + Sync {
 }
 
 /// A Piper voice, run on this computer.
-pub struct EmbeddedVoice(clark_piper::Voice);
+pub struct EmbeddedVoice {
+    voice: clark_piper::Voice,
+    speed: Box<dyn Fn() -> f32 + Send + Sync>,
+}
 
 impl EmbeddedVoice {
     /// Blocks until the voice is loaded and warm. Its `.onnx.json` must be beside `onnx`.
     pub fn load(onnx: &Path) -> Result<Self, SpeakingError> {
         // Compiles the script's patterns, which the first reply would otherwise wait for.
         Script::new("en").push("`It` is 1 now. ");
-        Ok(Self(clark_piper::Voice::load(onnx)?))
+        Ok(Self { voice: clark_piper::Voice::load(onnx)?, speed: Box::new(|| 1.0) })
+    }
+
+    /// `speed` is asked before each chunk, so a change is heard at once. 1 is the voice's own pace.
+    pub fn paced_by(self, speed: impl Fn() -> f32 + Send + Sync + 'static) -> Self {
+        Self { speed: Box::new(speed), ..self }
     }
 }
 
 impl Synthesizer for EmbeddedVoice {
     fn rate(&self) -> u32 {
-        self.0.rate()
+        self.voice.rate()
     }
 
     fn speak(&self, spoken: &str, sink: &mut dyn FnMut(&[f32]) -> ControlFlow<()>) -> Result<(), SpeakingError> {
-        Ok(self.0.speak(spoken, sink)?)
+        Ok(self.voice.speak(spoken, (self.speed)(), sink)?)
     }
 }

@@ -4,8 +4,8 @@ use clark_audio::{DeviceState, Frame};
 use clark_speech::Transcript;
 
 use super::{Driver, Listener};
-use crate::ear::Ear;
-use crate::machine::{Heard, Input, Purpose, Span, Ticket};
+use crate::ear::{Ear, Edge};
+use crate::machine::{Heard, Input, Purpose, Span, Ticket, Waking};
 use crate::report::Report;
 use crate::transcriber::{Hearing, Transcriber};
 
@@ -13,18 +13,23 @@ use crate::transcriber::{Hearing, Transcriber};
 const SURE: f32 = 0.55;
 
 impl Driver {
-    pub(super) fn set_hearing(&mut self, hearing: Hearing) {
-        let transcriber = Transcriber::start(hearing.clone(), self.messages.clone());
-        self.listener = Some(Listener { ear: Ear::new(hearing.wake_window()), hearing, transcriber });
+    pub(super) fn set_hearing(&mut self, hearing: Option<Hearing>) {
+        self.go_deaf();
+        let is_open = hearing.as_ref().is_some_and(|hearing| hearing.wake.is_none());
+        self.machine.set_waking(if is_open { Waking::OpenMicrophone } else { Waking::ByPhrase });
+        self.listener = hearing.map(|hearing| {
+            let transcriber = Transcriber::start(hearing.clone(), self.messages.clone());
+            Listener { ear: Ear::new(hearing.wake_window()), hearing, transcriber }
+        });
         self.set_muted(self.is_muted);
     }
 
     pub(super) fn set_muted(&mut self, is_muted: bool) {
         self.is_muted = is_muted;
-        if is_muted {
+        if is_muted || self.listener.is_none() {
             self.endpoint.close_microphone();
             self.go_deaf();
-        } else if self.listener.is_some() {
+        } else {
             self.endpoint.open_microphone();
         }
     }
@@ -42,11 +47,13 @@ impl Driver {
             listener.transcriber.cancel_wakes();
             listener.ear = Ear::new(listener.hearing.wake_window());
         }
+        self.meter.go_deaf();
         self.inputs.push_back(Input::Deaf);
     }
 
     pub(super) fn push_to_talk(&mut self) {
         if let Some(listener) = self.listener.as_mut().filter(|_| !self.is_muted) {
+            self.settings.floor.seize(&self.settings.endpoint);
             listener.ear.expect_anyone();
             self.inputs.push_back(Input::PushToTalk);
         }
@@ -56,10 +63,17 @@ impl Driver {
         let Some(Listener { ear, transcriber, .. }) = self.listener.as_mut().filter(|_| !self.is_muted) else { return };
         let at = frame.at.saturating_duration_since(self.epoch);
         ear.set_focus(self.machine.focus(at));
-        self.inputs.extend(ear.push(frame, at).map(Input::from));
-        self.inputs.extend(ear.murmur().map(Input::Murmur));
-        for span in ear.wake_candidates().into_iter().filter(|span| self.machine.wants_wake(span.from)) {
-            transcriber.score_wake(ear, span);
+        let (edge, murmur, candidates) = (ear.push(frame, at), ear.murmur(), ear.wake_candidates());
+        self.meter.hear(ear.level());
+        // What is heard during another endpoint's turn is that turn, or its answer.
+        if self.settings.floor.is_anothers(&self.settings.endpoint) {
+            transcriber.cancel_wakes();
+            self.inputs.extend(edge.filter(|edge| matches!(edge, Edge::Pause { .. })).map(Input::from));
+        } else {
+            self.inputs.extend(edge.map(Input::from).into_iter().chain(murmur.map(Input::Murmur)));
+            for span in candidates.into_iter().filter(|span| self.machine.wants_wake(span.from)) {
+                transcriber.score_wake(ear, span);
+            }
         }
         ear.forget(self.machine.needs_sound_from());
     }

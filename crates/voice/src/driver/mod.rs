@@ -9,23 +9,30 @@ use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
 use clark_audio::{Endpoint, EndpointEvent, Outlook, cues};
-use clark_protocol::{Author, Command, ConversationId, EndpointId, Event, Revision, TurnId};
+use clark_protocol::{Author, Command, ConversationId, EndpointId, Event, TurnId};
 use clark_speech::{Synthesizer, Transcript};
 use tokio::sync::mpsc;
 
 use crate::ear::Ear;
 use crate::machine::{Action, Cue, Input, Machine, Moment, Phase, Span, Ticket, Timings, TurnNumber, Waking};
-use crate::report::{Report, Stopwatch};
+use crate::report::{Report, Said, Stopwatch};
 use crate::speech::Speech;
 use crate::synthesis::{Job, Made};
 use crate::transcriber::{Hearing, Transcriber};
+use crate::{Floor, Meter};
+
+/// What an endpoint reports to.
+pub type OnEvent = Box<dyn FnMut(EndpointEvent) + Send>;
 
 /// What the daemon tells a voice.
 pub enum Control {
-    /// The microphone stays closed until this comes.
-    Hearing(Hearing),
+    /// The microphone is closed while there is none.
+    Hearing(Option<Hearing>),
     /// Speech waits until this comes. None means that there will be no voice.
     Speaking(Option<Arc<dyn Synthesizer>>),
+    Language(String),
+    /// Other devices take the place of the present ones.
+    Devices(Box<dyn FnOnce(OnEvent) -> Box<dyn Endpoint> + Send>),
     Muted(bool),
     PushToTalk,
     Conductor(Event),
@@ -42,7 +49,7 @@ pub enum Message {
 pub struct Settings {
     pub endpoint: EndpointId,
     pub language: String,
-    pub waking: Waking,
+    pub floor: Floor,
 }
 
 /// The daemon's end of a running voice.
@@ -51,6 +58,7 @@ pub struct Voice {
     /// For the conductor.
     pub commands: mpsc::Receiver<Command>,
     pub reports: mpsc::Receiver<Report>,
+    pub meter: Meter,
 }
 
 #[derive(Clone)]
@@ -72,20 +80,18 @@ impl Controls {
 
 impl Voice {
     /// `open` is given the function that its endpoint reports to. The endpoint starts with its microphone closed.
-    pub fn start<E: Endpoint + 'static>(
-        settings: Settings,
-        open: impl FnOnce(Box<dyn FnMut(EndpointEvent) + Send>) -> E,
-    ) -> std::io::Result<Self> {
+    pub fn start<E: Endpoint + 'static>(settings: Settings, open: impl FnOnce(OnEvent) -> E) -> std::io::Result<Self> {
         let (messages, inbox) = mpsc::channel(1024);
         let (commands, commands_out) = mpsc::channel(64);
         let (reports, reports_out) = mpsc::channel(256);
-        let from_endpoint = messages.clone();
-        let endpoint = open(Box::new(move |event| drop(from_endpoint.blocking_send(Message::Endpoint(event.into())))));
+        let endpoint = open(reporting_to(messages.clone()));
+        let meter = Meter::default();
+        let meter_out = meter.clone();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let controls = Controls(messages.clone());
         crate::spawn("turns", move || {
             let driver = Driver {
-                machine: Machine::new(Timings::DEFAULT, settings.waking),
+                machine: Machine::new(Timings::DEFAULT, Waking::ByPhrase),
                 settings,
                 endpoint: Box::new(endpoint),
                 epoch: Instant::now(),
@@ -95,7 +101,8 @@ impl Voice {
                 synthesis: Synthesis::Loading,
                 speech: None,
                 speeches: 0,
-                answering: None,
+                said: None,
+                meter,
                 stopwatch: Stopwatch::default(),
                 phase: Phase::Asleep,
                 inputs: VecDeque::new(),
@@ -105,8 +112,12 @@ impl Voice {
             };
             runtime.block_on(driver.run(inbox, commands));
         });
-        Ok(Self { controls, commands: commands_out, reports: reports_out })
+        Ok(Self { controls, commands: commands_out, reports: reports_out, meter: meter_out })
     }
+}
+
+fn reporting_to(messages: mpsc::Sender<Message>) -> OnEvent {
+    Box::new(move |event| drop(messages.blocking_send(Message::Endpoint(event.into()))))
 }
 
 struct Listener {
@@ -133,8 +144,9 @@ struct Driver {
     synthesis: Synthesis,
     speech: Option<Speech>,
     speeches: u64,
-    /// The draft or turn that `speech` answers.
-    answering: Option<(TurnId, Revision)>,
+    /// As last reported.
+    said: Option<Said>,
+    meter: Meter,
     stopwatch: Stopwatch,
     phase: Phase,
     inputs: VecDeque<Input>,
@@ -146,12 +158,13 @@ struct Driver {
 impl Driver {
     async fn run(mut self, mut inbox: mpsc::Receiver<Message>, commands: mpsc::Sender<Command>) {
         self.enter(self.machine.phase());
-        while !commands.is_closed() {
-            let message = match self.machine.deadline() {
-                Some(deadline) => {
-                    tokio::time::timeout_at((self.epoch + deadline).into(), inbox.recv()).await.ok().flatten()
-                }
-                None => inbox.recv().await,
+        loop {
+            let deadline = self.machine.deadline().map(|deadline| self.epoch + deadline);
+            let message = tokio::select! {
+                biased;
+                () = commands.closed() => break,
+                message = inbox.recv() => message,
+                () = tokio::time::sleep_until(deadline.unwrap_or(self.epoch).into()), if deadline.is_some() => None,
             };
             if let Some(message) = message {
                 self.receive(message);
@@ -161,6 +174,9 @@ impl Driver {
                 let _ = commands.send(command).await;
             }
         }
+        self.settings.floor.release(&self.settings.endpoint);
+        // An endpoint that is waiting to report could not be closed.
+        inbox.close();
     }
 
     fn now(&self) -> Moment {
@@ -171,6 +187,8 @@ impl Driver {
         match message {
             Message::Control(Control::Hearing(hearing)) => self.set_hearing(hearing),
             Message::Control(Control::Speaking(voice)) => self.set_voice(voice),
+            Message::Control(Control::Language(language)) => self.settings.language = language,
+            Message::Control(Control::Devices(open)) => self.set_devices(open(reporting_to(self.messages.clone()))),
             Message::Control(Control::Muted(is_muted)) => self.set_muted(is_muted),
             Message::Control(Control::PushToTalk) => self.push_to_talk(),
             Message::Control(Control::Conductor(event)) => self.on_conductor(event),
@@ -190,10 +208,22 @@ impl Driver {
     /// Runs the machine until it has nothing more to say.
     fn step(&mut self) {
         loop {
-            let actions = match self.inputs.pop_front() {
+            let mut actions = match self.inputs.pop_front() {
                 Some(input) => self.machine.handle(input, self.now()),
                 None => self.machine.advance(self.now()),
             };
+            let Settings { endpoint, floor, .. } = &self.settings;
+            if self.machine.is_engaged() && !floor.claim(endpoint) {
+                // Another endpoint has the person, so what was begun here is let go.
+                actions.retain(|action| {
+                    !matches!(action, Action::Draft { .. } | Action::Commit { .. } | Action::Cue(Cue::Wake))
+                });
+                actions.extend(
+                    [Input::Deaf, Input::Hush]
+                        .into_iter()
+                        .flat_map(|input| self.machine.handle(input, self.epoch.elapsed())),
+                );
+            }
             actions.into_iter().for_each(|action| self.perform(action));
             if self.inputs.is_empty() {
                 self.keep_speaking();
@@ -202,9 +232,13 @@ impl Driver {
                 break;
             }
         }
+        if !self.machine.is_engaged() {
+            self.settings.floor.release(&self.settings.endpoint);
+        }
         if self.phase != self.machine.phase() {
             self.enter(self.machine.phase());
         }
+        self.show_speech();
     }
 
     fn enter(&mut self, phase: Phase) {
@@ -229,12 +263,14 @@ impl Driver {
                     manner,
                     text,
                     replaces: replaces.map(|turn| self.turn_id(turn)),
+                    notes: Vec::new(),
+                    gesture: None,
                 };
                 self.begin_speech(Some((input.turn.clone(), revision)));
                 self.outbox.push(Command::Draft { input, revision });
             }
             Action::Withdraw { turn } => {
-                (self.speech, self.answering) = (None, None);
+                self.speech = None;
                 self.outbox.push(Command::Withdraw { turn: self.turn_id(turn) });
             }
             Action::Commit { turn, span } => {
@@ -251,6 +287,15 @@ impl Driver {
             Action::Cue(Cue::Working) => self.endpoint.cue(cues::working()),
             Action::Cue(Cue::Ring) => self.endpoint.cue(cues::ring()),
         }
+    }
+
+    fn set_devices(&mut self, endpoint: Box<dyn Endpoint>) {
+        let old = std::mem::replace(&mut self.endpoint, endpoint);
+        // Closing waits for the sound server, and for this thread to take the last events.
+        crate::spawn("closing", move || drop(old));
+        self.inputs.extend([Input::Deaf, Input::Hush]);
+        self.enter(self.phase);
+        self.set_muted(self.is_muted);
     }
 
     fn turn_id(&self, number: TurnNumber) -> TurnId {

@@ -7,8 +7,8 @@ use clark_protocol::{Command, Event, Reply, Revision, TurnId};
 use clark_speech::Synthesizer;
 
 use super::{Driver, Synthesis};
-use crate::machine::{Input, Timings};
-use crate::report::Report;
+use crate::machine::{Input, Phase, Timings};
+use crate::report::{Report, Said};
 use crate::speech::Speech;
 use crate::synthesis::{self, Made};
 
@@ -20,7 +20,7 @@ impl Driver {
 
     pub(super) fn on_conductor(&mut self, event: Event) {
         match event {
-            Event::Reply { turn, revision, reply } if self.answering == Some((turn.clone(), revision)) => {
+            Event::Reply { turn, revision, reply } if self.answering() == Some(&(turn.clone(), revision)) => {
                 self.on_reply(reply)
             }
             Event::Hush { from } if from != self.settings.endpoint => self.inputs.push_back(Input::Hush),
@@ -30,11 +30,27 @@ impl Driver {
         }
     }
 
+    fn answering(&self) -> Option<&(TurnId, Revision)> {
+        self.speech.as_ref()?.answers.as_ref()
+    }
+
+    pub(super) fn show_speech(&mut self) {
+        let is_audible = self.phase == Phase::Speaking;
+        self.meter
+            .speak(self.speech.as_ref().and_then(Speech::level).filter(|_| is_audible).unwrap_or(f32::NEG_INFINITY));
+        let said = self.speech.as_ref().and_then(Speech::said);
+        if said != self.said {
+            self.said = said.clone();
+            self.report(Report::Said(said));
+        }
+    }
+
     fn on_reply(&mut self, reply: Reply) {
         let now = self.now();
         let Some(speech) = &mut self.speech else { return };
         match reply {
-            Reply::Accepted => {}
+            Reply::Accepted | Reply::View { .. } => {}
+            Reply::Card { .. } => speech.reads_card = true,
             Reply::Delta { text } => {
                 self.stopwatch.first_words.get_or_insert(now);
                 speech.write(&text);
@@ -51,9 +67,8 @@ impl Driver {
 
     pub(super) fn begin_speech(&mut self, answering: Option<(TurnId, Revision)>) -> &mut Speech {
         self.speeches += 1;
-        self.answering = answering;
         (self.stopwatch.first_words, self.stopwatch.synthesised) = (None, None);
-        self.speech.insert(Speech::new(self.speeches, &self.settings.language))
+        self.speech.insert(Speech::new(self.speeches, &self.settings.language, answering))
     }
 
     pub(super) fn announce(&mut self, text: &str) {
@@ -71,8 +86,8 @@ impl Driver {
 
     pub(super) fn cut(&mut self) {
         self.endpoint.clear();
-        if let (Some(speech), Some((turn, _))) = (self.speech.take(), self.answering.take()) {
-            self.outbox.push(Command::Heard { turn, offset: speech.heard() });
+        if let Some(Said { turn, offset }) = self.speech.take().and_then(|speech| speech.said()) {
+            self.outbox.push(Command::Heard { turn, offset });
         }
     }
 
@@ -89,7 +104,7 @@ impl Driver {
     pub(super) fn on_started(&mut self, id: SoundId) {
         if self.speech.as_ref().is_some_and(|speech| speech.is_first(id)) {
             self.inputs.push_back(Input::Audible);
-            if self.answering.is_some() {
+            if self.answering().is_some() {
                 self.report(Report::Timed(self.stopwatch.stop(self.now())));
             }
         }
@@ -106,7 +121,7 @@ impl Driver {
             }
         }
         if let Some(ending) = speech.ending(Timings::DEFAULT.last_syllable) {
-            (self.speech, self.answering) = (None, None);
+            self.speech = None;
             self.inputs.push_back(Input::Spoken { ending });
         }
     }

@@ -38,6 +38,7 @@ pub const fn duration_of(samples: usize) -> Duration {
 
 pub struct Ear {
     detector: Detector,
+    level: f32,
     tape: Tape,
     anyone: Segmenter,
     /// Follows only the voices that the focus admits.
@@ -58,6 +59,7 @@ impl Ear {
     pub fn new(wake_window: Option<usize>) -> Self {
         Self {
             detector: Detector::default(),
+            level: f32::NEG_INFINITY,
             tape: Tape::default(),
             anyone: Segmenter::default(),
             focused: Segmenter::default(),
@@ -74,6 +76,7 @@ impl Ear {
         // Frames that arrive in a burst can carry the same time.
         let at = at.max(self.tape.end() + Duration::from_micros(1));
         let reading = self.detector.read(frame);
+        self.level = reading.level;
         self.tape.push(Taped { at, samples: frame.samples, reading, addressed: false });
 
         if let Some(edge) = self.anyone.push(&reading, at, Floors::NONE) {
@@ -103,6 +106,11 @@ impl Ear {
         let now = self.tape.end();
         let (from, to) = self.burst.take_if(|(_, to)| to.is_some_and(|to| now >= to + AFTER_MURMUR))?;
         to.filter(|to| MURMUR.contains(&(*to - from))).map(|to| Span { from, to })
+    }
+
+    /// Of the latest frame, in dB below full scale.
+    pub fn level(&self) -> f32 {
+        self.level
     }
 
     pub fn set_focus(&mut self, focus: Focus) {

@@ -37,7 +37,7 @@ impl Machine {
 
     pub(super) fn announcing_timers(&self) -> [Option<Timer>; 3] {
         let is_their_turn =
-            self.invitation.is_some_and(|it| it.access == Access::Woken || it.after == Ending::Question);
+            self.invitation.is_some_and(|it| it.access == Access::Woken || it.after != Ending::Statement);
         let is_free = self.speech.is_none() && !self.is_addressed() && !self.has_draft() && !is_their_turn;
         let ringing = self.ringing.as_ref();
         [

@@ -75,6 +75,8 @@ pub enum Heard {
 pub enum Ending {
     Statement,
     Question,
+    /// A question card, which is waiting for its answer.
+    Card,
 }
 
 /// A stretch of the microphone's sound.

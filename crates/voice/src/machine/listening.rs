@@ -328,10 +328,10 @@ impl Machine {
     fn commit(&mut self, now: Moment) {
         let Some(Utterance { turn, start, access, after_wake, .. }) = self.utterance.take() else { return };
         let span = Span { from: start, to: self.end_of_speech(now) };
-        self.follow_ups_left = match access {
-            Access::Woken => self.timings.most_follow_ups,
-            Access::Invited => self.follow_ups_left.saturating_sub(1),
-            Access::StopOnly => 0,
+        self.follow_ups = match access {
+            Access::Woken => 0,
+            Access::Invited => self.follow_ups.saturating_add(1),
+            Access::StopOnly => u32::MAX,
         };
         let subject = Subject::Answer(Request { turn, span, access, after_wake });
         self.speech = Some(Speech { subject, audible: false, paused: false });

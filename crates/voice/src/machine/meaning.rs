@@ -65,7 +65,7 @@ impl Machine {
         let aside = if self.may_be_overheard(utterance) && !follows_closely { aside(&text) } else { Aside::No };
         match utterance.access {
             Access::StopOnly => return nothing,
-            Access::Invited if is_backchannel(&text) && utterance.after != Ending::Question => return nothing,
+            Access::Invited if is_backchannel(&text) && utterance.after == Ending::Statement => return nothing,
             Access::Invited if aside == Aside::Yes => return nothing,
             Access::Invited if utterance.continues.is_some() && aside == Aside::No && !starts_afresh(&text) => {
                 return (Meaning::Continuation, Duration::ZERO);
@@ -76,6 +76,8 @@ impl Machine {
         let by_words = match completeness(&text) {
             Completeness::Finished if aside == Aside::No => timings.after_finished,
             Completeness::Extendable if aside == Aside::No => timings.after_extendable,
+            // An option's name is no sentence, and is all that a card asks for.
+            Completeness::Unsure if utterance.after == Ending::Card => timings.after_extendable,
             Completeness::Finished | Completeness::Extendable | Completeness::Unsure => timings.after_unsure,
             Completeness::Unfinished => timings.after_unfinished,
         };
@@ -84,7 +86,7 @@ impl Machine {
 
     /// Nothing but its timing says that it is meant for Clark.
     pub(super) fn may_be_overheard(&self, utterance: &Utterance) -> bool {
-        let is_unasked = utterance.replaces.is_none() && utterance.after != Ending::Question;
+        let is_unasked = utterance.replaces.is_none() && utterance.after == Ending::Statement;
         self.waking == Waking::ByPhrase && utterance.access == Access::Invited && is_unasked
     }
 

@@ -76,8 +76,8 @@ pub struct Machine {
     speech: Option<Speech>,
     invitation: Option<Invitation>,
     company: Company,
-    /// How many more turns may come without the wake phrase.
-    follow_ups_left: u32,
+    /// Turns since the wake phrase.
+    follow_ups: u32,
     /// The end of the latest request. Sound before it has been dealt with.
     settled: Moment,
     ringing: Option<Ringing>,
@@ -96,7 +96,7 @@ impl Machine {
             speech: None,
             invitation: None,
             company: Company::Alone,
-            follow_ups_left: 0,
+            follow_ups: u32::MAX,
             settled: Moment::ZERO,
             ringing: None,
             notices: VecDeque::new(),
@@ -170,6 +170,16 @@ impl Machine {
         }
     }
 
+    pub fn set_waking(&mut self, waking: Waking) {
+        self.waking = waking;
+    }
+
+    /// Whether a turn is in progress here, from its first word to the end of its answer.
+    pub fn is_engaged(&self) -> bool {
+        let was_woken = self.invitation.is_some_and(|invitation| invitation.access == Access::Woken);
+        was_woken || self.is_addressed() || self.has_draft() || self.speech.and_then(Speech::answers).is_some()
+    }
+
     /// Whether a wake phrase that began then would matter. Inside a request it does not.
     pub fn wants_wake(&self, at: Moment) -> bool {
         at >= self.settled && !self.utterance.as_ref().is_some_and(|utterance| utterance.after_wake)
@@ -192,14 +202,19 @@ impl Machine {
         if speech.paused {
             self.act(Action::Resume);
         }
-        if speech.answers().is_some() && self.takes_follow_ups() {
-            let until = now + self.timings.last_syllable + self.timings.invitation;
+        // Clark has asked, so it listens among other voices too, unless they cannot be told from the person's.
+        let awaits_answer =
+            after == Ending::Card && self.company != Company::Crowd && self.follow_ups < self.timings.most_answers;
+        if speech.answers().is_some() && (awaits_answer || self.takes_follow_ups()) {
+            let open = if after == Ending::Card { self.timings.card_invitation } else { self.timings.invitation };
+            let until = now + self.timings.last_syllable + open;
             self.invitation = Some(Invitation { until, access: Access::Invited, after });
         }
     }
 
     fn takes_follow_ups(&self) -> bool {
-        self.waking == Waking::OpenMicrophone || (self.company == Company::Alone && self.follow_ups_left > 0)
+        self.waking == Waking::OpenMicrophone
+            || (self.company == Company::Alone && self.follow_ups < self.timings.most_follow_ups)
     }
 
     fn set_paused(&mut self, paused: bool) {

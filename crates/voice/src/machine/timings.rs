@@ -40,6 +40,8 @@ pub struct Timings {
     pub carry_on_unanswered: Duration,
     /// How long after an answer or the chime speech may start without the wake phrase.
     pub invitation: Duration,
+    /// The same, after a card has been read out.
+    pub card_invitation: Duration,
     /// An answer counts as spoken this long before its last word ends.
     pub last_syllable: Duration,
     /// How late the news that speech has started can come.
@@ -59,6 +61,8 @@ pub struct Timings {
     pub between_ring_words: Duration,
     /// Turns in a row without the wake phrase.
     pub most_follow_ups: u32,
+    /// The same, while Clark keeps asking cards.
+    pub most_answers: u32,
 }
 
 impl Timings {
@@ -79,6 +83,7 @@ impl Timings {
         carry_on: ms(1500),
         carry_on_unanswered: ms(3000),
         invitation: ms(6000),
+        card_invitation: ms(8000),
         last_syllable: ms(200),
         onset_lag: ms(300),
         longest_stop: ms(2500),
@@ -90,5 +95,6 @@ impl Timings {
         before_ring_words: ms(1000),
         between_ring_words: ms(20_000),
         most_follow_ups: 4,
+        most_answers: 8,
     };
 }

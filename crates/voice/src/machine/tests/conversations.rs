@@ -106,6 +106,29 @@ fn follow_ups_cannot_chain_without_end() {
 }
 
 #[test]
+fn a_card_is_listened_to_for_eight_seconds_even_over_quieter_talk() {
+    let asked = "2090 draft Quiz me about France.\n2240 commit";
+    let script = "0-2000 Hey Clark, Quiz me about France.";
+    check(&format!("{script}\n13500-13650 No."), &format!("{asked}\n13740 draft No. (no phrase)\n13890 commit"));
+    check(&format!("{script}\n13700-13850 No."), asked);
+    check(
+        "0-2000 ~Hey Clark, Quiz me about France.\n9000-9200 Yeah.",
+        "2510 draft Quiz me about France.\n2800 commit\n9710 draft Yeah. (no phrase)\n10000 commit",
+    );
+}
+
+#[test]
+fn cards_cannot_chain_without_end() {
+    let script: String = (1..30).map(|n| format!("{}-{} Quiz me about France.\n", n * 6000, n * 6000 + 1000)).collect();
+    let turn =
+        |n: u64| format!("{} draft Quiz me about France. (no phrase)\n{} commit\n", n * 6000 + 1090, n * 6000 + 1240);
+    check(
+        &format!("0-2000 Hey Clark, Quiz me about France.\n{script}"),
+        &format!("2090 draft Quiz me about France.\n2240 commit\n{}", (1..=8).map(turn).collect::<String>()),
+    );
+}
+
+#[test]
 fn talk_between_people_is_no_follow_up() {
     after_a_question("6000-8000 She asked the clerk for a second receipt.\n9000-9300 Okay.", "");
 }

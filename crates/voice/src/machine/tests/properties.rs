@@ -44,6 +44,7 @@ fn step() -> impl Strategy<Value = (u64, Step)> {
         Input::Audible,
         Input::Spoken { ending: Ending::Statement },
         Input::Spoken { ending: Ending::Question },
+        Input::Spoken { ending: Ending::Card },
         Input::Working,
         Input::Notice("news".into()),
         Input::Ringing(vec!["ring".into()]),

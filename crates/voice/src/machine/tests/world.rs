@@ -20,7 +20,8 @@ fn ms(count: u64) -> Duration {
 }
 
 /// Each line of the script is `FROM-TO words` for speech, or `AT event`, in milliseconds.
-/// Speech that starts with `~` is among other voices. Clark's answer to "Ask me ..." is a question.
+/// Speech that starts with `~` is among other voices. Clark answers "Ask me ..." with a question, and "Quiz me ..."
+/// with a card.
 pub fn check(waking: Waking, script: &str, expected: &str) {
     let mut world = World::default();
     lines(script).for_each(|line| world.plan(line));
@@ -119,7 +120,11 @@ impl World {
             }
             Action::Withdraw { .. } => "withdraw".into(),
             Action::Commit { .. } => {
-                let ending = if self.draft.1.starts_with("Ask me") { Ending::Question } else { Ending::Statement };
+                let ending = match &self.draft.1 {
+                    text if text.starts_with("Ask me") => Ending::Question,
+                    text if text.starts_with("Quiz me") => Ending::Card,
+                    _ => Ending::Statement,
+                };
                 self.play(self.now.max(self.draft.0 + THINKING), SPEAKING, ending);
                 "commit".into()
             }
