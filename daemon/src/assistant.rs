@@ -6,6 +6,8 @@ use clark_conductor::{Conductor, ModelState, Parts};
 use clark_pack::{Gate, Lifetime, Store, StoreError, Surroundings, SystemClock};
 use tokio::sync::watch;
 
+use crate::screens::Controls;
+
 #[derive(Clone)]
 pub struct Assistant {
     pub conductor: Conductor,
@@ -14,7 +16,8 @@ pub struct Assistant {
 }
 
 impl Assistant {
-    pub fn new(store: Store, lifetime: Lifetime) -> Self {
+    pub fn new(store: Store, controls: Controls) -> Self {
+        let lifetime = if controls.screens.is_some() { Lifetime::Daemon } else { Lifetime::OneMessage };
         let surroundings = Surroundings::new(store.clone(), Arc::new(SystemClock), lifetime);
         let models = watch::Sender::new(ModelState::Loading);
         let conductor = Conductor::new(Parts {
@@ -22,6 +25,7 @@ impl Assistant {
             packs: vec![
                 Arc::new(clark_microphone::Microphone(surroundings.host(clark_microphone::NAME))),
                 Arc::new(clark_clock::Clock::new(surroundings.host(clark_clock::NAME))),
+                Arc::new(clark_settings::Settings(Arc::new(controls))),
             ],
             surroundings: surroundings.clone(),
             models: models.subscribe(),

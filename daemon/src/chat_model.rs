@@ -10,10 +10,10 @@ use clark_models::{DEFAULT_CHAT, Library, ModelsError, OnProgress, Progress};
 use tokio::time::Instant;
 
 use crate::engines;
-use crate::home::Home;
-use crate::settings::Settings;
+use crate::settings::{Config, Settings};
 use crate::status::Condition;
 
+const KEYS: [&str; 3] = ["model", "model_url", "model_key"];
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 const RETRY_DOWNLOAD: Duration = Duration::from_secs(60);
 pub const HOW_TO_GET_ONE: &str =
@@ -28,7 +28,7 @@ pub enum Choice {
 
 impl Choice {
     pub fn of(settings: &Settings) -> Self {
-        let Settings { model, model_url, model_key, .. } = settings.clone();
+        let [model, model_url, model_key] = KEYS.map(|key| settings.given(key).map(String::from));
         match (model, model_url) {
             (Some(model), _) if model.eq_ignore_ascii_case("none") => Self::None,
             (model, Some(url)) => Self::Server { url, model, key: model_key },
@@ -65,12 +65,14 @@ pub fn absent(error: &anyhow::Error) -> ModelState {
 }
 
 /// Keeps the model true to the settings, which may change while Clark runs. Never returns.
-pub async fn provide(home: &Home, mut choice: Choice, set: impl Fn(ModelState, Condition) + Send + Sync) {
+pub async fn provide(config: &Config, set: impl Fn(ModelState, Condition) + Send + Sync) {
     let on_progress = |progress: Progress| {
         let so_far = format!("My language model is still downloading: {}% so far.", engines::percent(&progress));
         set(ModelState::Absent(so_far), Condition::Downloading(engines::describe(&progress)));
     };
     loop {
+        let settings = config.get();
+        let choice = Choice::of(&settings);
         let was_at_hand = choice.is_at_hand();
         if was_at_hand {
             set(ModelState::Loading, Condition::Starting);
@@ -90,20 +92,9 @@ pub async fn provide(home: &Home, mut choice: Choice, set: impl Fn(ModelState, C
                 tokio::time::sleep(LOOK_EVERY).await;
             }
         };
-        choice = tokio::select! {
-            () = serve => choice.clone(),
-            other = changed(home, &choice) => other,
-        };
-    }
-}
-
-async fn changed(home: &Home, from: &Choice) -> Choice {
-    loop {
-        tokio::time::sleep(LOOK_EVERY).await;
-        // A file that is half edited changes nothing.
-        if let Some(choice) = Settings::load(home).ok().map(|settings| Choice::of(&settings)).filter(|now| now != from)
-        {
-            return choice;
+        tokio::select! {
+            () = serve => {}
+            () = config.changed(&settings, &KEYS) => {}
         }
     }
 }

@@ -1,42 +1,101 @@
-//! Joins this computer's microphone and speaker to the conductor.
+//! Joins each microphone and speaker, the computer's own or a browser's, to the conductor.
 
-use std::time::Duration;
+use std::collections::HashMap;
 
 use anyhow::Result;
-use clark_audio::{Capture, Device, DeviceChoice};
-use clark_models::{OnProgress, Progress};
+use clark_audio::{Capture, Device, DeviceChoice, Endpoint};
 use clark_protocol::EndpointId;
-use clark_voice::{Control, Controls, Phase, Report, Voice, Waking};
+use clark_voice::{Control, Controls, Floor, Meter, OnEvent, Phase, Report, Said, Voice};
 use tokio::sync::watch;
 
 use crate::assistant::Assistant;
-use crate::engines;
-use crate::settings::Settings;
+use crate::loading::{Engines, return_free_memory};
+use crate::settings::{Config, Settings};
 use crate::status::{Condition, Status};
 
-const RETRY_DOWNLOAD: Duration = Duration::from_secs(30);
-
 pub fn devices(settings: &Settings, capture: Capture) -> DeviceChoice {
-    DeviceChoice { microphone: settings.microphone.clone(), speaker: settings.speaker.clone(), capture }
+    let named = |key| settings.given(key).map(Into::into);
+    DeviceChoice { microphone: named("microphone"), speaker: named("speaker"), capture }
 }
 
-/// It can ring from the start. It hears and speaks as each engine arrives.
-pub async fn start(settings: Settings, assistant: &Assistant, status: &watch::Sender<Status>) -> Result<Controls> {
-    let Voice { controls, mut commands, mut reports } = Voice::start(
-        clark_voice::Settings {
-            endpoint: EndpointId::new("device"),
-            language: settings.spoken_language(),
-            waking: if settings.wake_phrase().is_some() { Waking::ByPhrase } else { Waking::OpenMicrophone },
-        },
-        |on_event| Device::start(devices(&settings, Capture::Closed), on_event),
-    )?;
-    // Before the engines, so that a muted microphone is never opened, even for an instant.
-    let mut records = assistant.surroundings.store.watch_records();
-    set_muted(assistant.is_muted().await?, &controls, status).await;
+pub fn device_id() -> EndpointId {
+    EndpointId::new("device")
+}
 
-    let mut connection = assistant.conductor.connect().with_news();
-    let (assistant, status, result) = (assistant.clone(), status.clone(), controls.clone());
-    tokio::spawn(async move {
+/// One endpoint as it is now.
+#[derive(Clone)]
+pub struct Presence {
+    pub controls: Controls,
+    pub meter: Meter,
+    pub phase: Option<Phase>,
+    pub microphone: Condition,
+    pub caption: Option<String>,
+    pub said: Option<Said>,
+}
+
+#[derive(Clone)]
+pub struct Endpoints {
+    pub assistant: Assistant,
+    pub config: Config,
+    pub engines: Engines,
+    pub floor: Floor,
+    pub status: watch::Sender<Status>,
+    pub present: watch::Sender<HashMap<EndpointId, Presence>>,
+}
+
+/// Takes its endpoint off the list, however the connection ends.
+struct Listed<'a>(&'a Endpoints, &'a EndpointId);
+
+impl Drop for Listed<'_> {
+    fn drop(&mut self) {
+        self.0.present.send_modify(|present| drop(present.remove(self.1)));
+    }
+}
+
+impl Endpoints {
+    pub fn start<E: Endpoint + 'static>(
+        &self,
+        id: &EndpointId,
+        open: impl FnOnce(OnEvent) -> E,
+    ) -> std::io::Result<Voice> {
+        let language = self.config.get().spoken_language();
+        Voice::start(clark_voice::Settings { endpoint: id.clone(), language, floor: self.floor.clone() }, open)
+    }
+
+    /// Runs the computer's own devices. They can ring from the start, and hear and speak as each engine arrives.
+    pub async fn attend_device(&self) -> Result<()> {
+        let (id, mut settings) = (device_id(), self.config.get());
+        let voice = self.start(&id, |on_event| Device::start(devices(&settings, Capture::Closed), on_event))?;
+        let controls = voice.controls.clone();
+        let follow_choice = async {
+            loop {
+                self.config.changed(&settings, &["microphone", "speaker"]).await;
+                settings = self.config.get();
+                let choice = devices(&settings, Capture::Closed);
+                controls.send(Control::Devices(Box::new(|on_event| Box::new(Device::start(choice, on_event))))).await;
+            }
+        };
+        tokio::select! {
+            attended = self.attend(&id, voice) => attended,
+            never = follow_choice => never,
+        }
+    }
+
+    /// Runs one endpoint until the future is dropped.
+    pub async fn attend(&self, id: &EndpointId, voice: Voice) -> Result<()> {
+        let Voice { controls, mut commands, mut reports, meter } = voice;
+        // Before the engines, so that a muted microphone is never opened, even for an instant.
+        let mut records = self.assistant.surroundings.store.watch_records();
+        let mut is_muted = self.assistant.is_muted().await?;
+        self.set_muted(is_muted, &controls).await;
+
+        let microphone = Condition::Starting;
+        let presence =
+            Presence { controls: controls.clone(), meter, phase: None, microphone, caption: None, said: None };
+        self.present.send_modify(|present| drop(present.insert(id.clone(), presence)));
+        let _listed = Listed(self, id);
+
+        let mut connection = self.assistant.conductor.connect().with_news();
         let carry = async {
             loop {
                 tokio::select! {
@@ -47,87 +106,86 @@ pub async fn start(settings: Settings, assistant: &Assistant, status: &watch::Se
         };
         let show = async {
             while let Some(report) = reports.recv().await {
-                if report == Report::Phase(Phase::Asleep) {
-                    tokio::task::spawn_blocking(return_free_memory);
-                }
-                status.send_modify(|status| status.change(|status| status.take_report(report)));
+                self.take_report(id, report);
             }
         };
         let follow_mute = async {
             while records.changed().await.is_ok() {
-                if let Ok(is_muted) = assistant.is_muted().await {
-                    set_muted(is_muted, &controls, &status).await;
+                if self.assistant.is_muted().await.is_ok_and(|now| now != is_muted) {
+                    is_muted = !is_muted;
+                    self.set_muted(is_muted, &controls).await;
                 }
             }
         };
-        tokio::join!(carry, show, follow_mute, load_engines(&settings, &controls, &status));
-    });
-    Ok(result)
-}
+        tokio::join!(
+            carry,
+            show,
+            follow_mute,
+            relay(self.engines.hearing.subscribe(), &controls, |hearing| Some(Control::Hearing(hearing))),
+            relay(self.engines.speaking.subscribe(), &controls, |voice| voice.map(Control::Speaking)),
+            relay(self.config.watch(), &controls, |settings| Some(Control::Language(settings.spoken_language()))),
+        );
+        Ok(())
+    }
 
-async fn set_muted(is_muted: bool, controls: &Controls, status: &watch::Sender<Status>) {
-    if status.borrow().muted != is_muted {
+    pub fn controls(&self, id: &EndpointId) -> Option<Controls> {
+        Some(self.present.borrow().get(id)?.controls.clone())
+    }
+
+    /// The status, with `state` and the microphone as they are at this endpoint.
+    pub fn status_at(&self, id: &EndpointId) -> Status {
+        let mut status = self.status.borrow().clone();
+        if let Some(Presence { phase, microphone, caption, .. }) = self.present.borrow().get(id).cloned() {
+            status.change(|status| (status.phase, status.microphone, status.caption) = (phase, microphone, caption));
+        }
+        status
+    }
+
+    /// The error says why it cannot.
+    pub async fn push_to_talk(&self, id: &EndpointId) -> Result<(), String> {
+        let status = self.status_at(id);
+        let controls = self.controls(id).filter(|_| !status.muted && matches!(status.microphone, Condition::Ready(_)));
+        controls.ok_or_else(|| status.headline())?.send(Control::PushToTalk).await;
+        Ok(())
+    }
+
+    async fn set_muted(&self, is_muted: bool, controls: &Controls) {
         controls.send(Control::Muted(is_muted)).await;
-        status.send_modify(|status| status.change(|status| status.muted = is_muted));
+        self.status.send_modify(|status| status.change(|status| status.muted = is_muted));
     }
-}
 
-async fn load_engines(settings: &Settings, controls: &Controls, status: &watch::Sender<Status>) {
-    let hearing = async {
-        let part = Part { status, field: |status| &mut status.hearing };
-        let on_progress: OnProgress = &|progress| part.downloading(&progress);
-        loop {
-            match engines::hearing(settings, on_progress).await {
-                Ok(hearing) => break controls.send(Control::Hearing(hearing)).await,
-                Err(error) => part.failed(&error).await,
-            }
+    fn take_report(&self, id: &EndpointId, report: Report) {
+        if report == Report::Phase(Phase::Asleep) {
+            tokio::task::spawn_blocking(return_free_memory);
         }
-        part.set(Condition::Ready(settings.whisper().into()));
-    };
-    let speaking = async {
-        let part = Part { status, field: |status| &mut status.voice };
-        let on_progress: OnProgress = &|progress| part.downloading(&progress);
-        loop {
-            let voice = engines::voice(settings, on_progress).await;
-            controls.send(Control::Speaking(voice.as_ref().ok().cloned())).await;
-            match voice {
-                Ok(_) => break,
-                Err(error) => part.failed(&error).await,
+        self.present.send_modify(|present| {
+            let Some(presence) = present.get_mut(id) else { return };
+            match report.clone() {
+                Report::Phase(phase) => (presence.phase, presence.caption) = (Some(phase), None),
+                Report::Microphone(device) => presence.microphone = device.into(),
+                Report::Caption(text) => presence.caption = Some(text),
+                Report::Said(said) => presence.said = said,
+                Report::Speaker(_) | Report::Timed(_) => {}
             }
+        });
+        let is_for_status = match report {
+            Report::Said(_) => false,
+            Report::Timed(_) => true,
+            _ => *id == device_id(),
+        };
+        if is_for_status {
+            self.status.send_modify(|status| status.change(|status| status.take_report(report)));
         }
-        part.set(Condition::Ready(engines::voice_name(settings).await.unwrap_or_default()));
-    };
-    tokio::join!(hearing, speaking);
-    tokio::task::spawn_blocking(return_free_memory);
-}
-
-/// glibc keeps the engines' freed working memory for ever unless it is asked.
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointers and may be called from any thread at any time.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
 
-/// One engine's line in the status.
-struct Part<'a> {
-    status: &'a watch::Sender<Status>,
-    field: fn(&mut Status) -> &mut Condition,
-}
-
-impl Part<'_> {
-    fn set(&self, condition: Condition) {
-        self.status.send_modify(|status| status.change(|status| *(self.field)(status) = condition));
-    }
-
-    fn downloading(&self, progress: &Progress) {
-        self.set(Condition::Downloading(engines::describe(progress)));
-    }
-
-    /// Returns when it is worth trying again, which may be never.
-    async fn failed(&self, error: &anyhow::Error) {
-        self.set(Condition::Unavailable(error.to_string()));
-        if engines::may_pass(error) { tokio::time::sleep(RETRY_DOWNLOAD).await } else { std::future::pending().await }
+/// Tells a voice of a value, now and whenever it changes.
+async fn relay<T: Clone>(mut value: watch::Receiver<T>, controls: &Controls, control: fn(T) -> Option<Control>) {
+    value.mark_changed();
+    while value.changed().await.is_ok() {
+        let now = value.borrow_and_update().clone();
+        if let Some(control) = control(now) {
+            controls.send(control).await;
+        }
     }
 }

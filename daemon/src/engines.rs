@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clark_models::{Library, OnProgress, Progress};
-use clark_speech::{EmbeddedHearing, EmbeddedVoice, HearingOptions, Synthesizer};
+use clark_speech::{EmbeddedHearing, EmbeddedVoice, HearingOptions};
 use clark_voice::Hearing;
 use tokio::task::spawn_blocking;
 
@@ -18,14 +18,15 @@ pub async fn hearing(settings: &Settings, on_progress: OnProgress<'_>) -> Result
     Ok(Hearing { wake: engine.wake_scorer(), recognizer: Arc::new(engine) })
 }
 
-pub async fn voice(settings: &Settings, on_progress: OnProgress<'_>) -> Result<Arc<dyn Synthesizer>> {
+pub async fn voice(settings: &Settings, on_progress: OnProgress<'_>) -> Result<EmbeddedVoice> {
     let file = Library::from_env()?.voice(&voice_name(settings).await?, on_progress).await?;
-    Ok(Arc::new(spawn_blocking(move || EmbeddedVoice::load(&file)).await??))
+    let speed = settings.speed();
+    Ok(spawn_blocking(move || EmbeddedVoice::load(&file)).await??.paced_by(move || speed))
 }
 
 pub async fn voice_name(settings: &Settings) -> Result<String> {
-    match &settings.voice {
-        Some(name) => Ok(name.clone()),
+    match settings.given("voice") {
+        Some(name) => Ok(name.into()),
         None => Ok(Library::from_env()?.voice_for(&settings.spoken_language()).await?),
     }
 }

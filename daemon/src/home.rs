@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use clark_protocol::Author;
 use clark_store::{Store, StoreError};
 
 /// How long to wait for a `clark ask` that has the database to itself.
@@ -22,6 +21,20 @@ pub struct Home(PathBuf);
 pub enum Access {
     Daemon(SocketAddr),
     Store(Store),
+}
+
+/// Each has a bearer token of its own.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    Program,
+    CommandLine,
+    View,
+}
+
+pub fn random_token() -> Result<String> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random)?;
+    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl Home {
@@ -73,15 +86,17 @@ impl Home {
         Ok(file)
     }
 
-    /// The bearer token of the person or of programs, made on first use.
-    pub fn token(&self, author: Author) -> Result<String> {
-        let name = if author == Author::Person { "person-token" } else { "token" };
+    /// Made on first use.
+    pub fn token(&self, holder: Holder) -> Result<String> {
+        let name = match holder {
+            Holder::Program => "token",
+            Holder::CommandLine => "person-token",
+            Holder::View => "view-token",
+        };
         if let Some(token) = fs::read_to_string(self.0.join(name)).ok().filter(|token| !token.trim().is_empty()) {
             return Ok(token.trim().to_owned());
         }
-        let mut random = [0; 32];
-        getrandom::fill(&mut random)?;
-        let token: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
+        let token = random_token()?;
         self.replace(name, &format!("{token}\n"))?;
         Ok(token)
     }

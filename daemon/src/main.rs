@@ -3,14 +3,17 @@
 mod assistant;
 mod chat_model;
 mod cli;
+mod endpoints;
 mod engines;
 mod gateway;
 mod home;
+mod loading;
+mod screens;
 mod serve;
 mod settings;
 mod status;
 mod terminal;
-mod voice;
+mod view;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,6 +35,14 @@ struct Cli {
 enum Command {
     /// Send one message and print the answer
     Ask(cli::ask::Ask),
+    /// Print a one-time link to the companion view, and open it
+    Open {
+        /// Only print the link
+        #[arg(long)]
+        print: bool,
+    },
+    /// List, read and change the settings
+    Config(cli::config::Config),
     /// Show what Clark makes of recordings
     Hear {
         /// WAV, FLAC, MP3, Ogg or M4A
@@ -97,6 +108,8 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
     match command {
         None => serve::serve(home).await?,
         Some(Command::Ask(ask)) => ask.run(&home).await?,
+        Some(Command::Open { print }) => cli::open::open(&home, print).await?,
+        Some(Command::Config(config)) => config.run(&home)?,
         Some(Command::Hear { files, format }) => return cli::hear::hear(&home, files, format).await,
         Some(Command::Say { text, output }) => cli::say::say(&home, text.join(" "), output).await?,
         Some(Command::Timers(format)) => cli::state::timers(&home, format).await?,

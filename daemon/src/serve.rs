@@ -3,7 +3,6 @@
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
-use clark_pack::Lifetime;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
@@ -11,19 +10,20 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::assistant::Assistant;
-use crate::chat_model::{self, Choice};
+use crate::endpoints::Endpoints;
 use crate::gateway::Gateway;
 use crate::home::{Access, Home};
-use crate::settings::Settings;
+use crate::screens::{Controls, Screens};
+use crate::settings::Config;
 use crate::status::Status;
-use crate::{terminal, voice};
+use crate::{chat_model, terminal};
 
 /// A longer log is started afresh.
 const LOG_BYTES: u64 = 1_000_000;
 
 pub async fn serve(home: Home) -> Result<()> {
-    let settings = Settings::load(&home)?;
-    let wanted = settings.address()?;
+    let config = Config::load(&home)?;
+    let wanted = config.get().address()?;
     let store = match home.access().await? {
         Access::Store(store) => store,
         Access::Daemon(address) => {
@@ -37,13 +37,25 @@ pub async fn serve(home: Home) -> Result<()> {
     let address = listener.local_addr()?;
     let mut terminate = signal(SignalKind::terminate())?;
 
-    let assistant = Assistant::new(store, Lifetime::Daemon);
-    let status =
-        watch::Sender::new(Status { wake_phrase: settings.wake_phrase().map(Into::into), ..Status::default() });
-    terminal::show(address, &assistant, status.subscribe());
-    let choice = Choice::of(&settings);
-    let controls = voice::start(settings, &assistant, &status).await?;
-    let gateway = Gateway::new(&home, assistant.clone(), status.subscribe(), controls)?;
+    let screens = Screens::new(address);
+    let assistant = Assistant::new(store, Controls { config: config.clone(), screens: Some(screens.clone()) });
+    let wake_phrase = config.get().wake_phrase().map(Into::into);
+    let status = watch::Sender::new(Status { wake_phrase, muted: assistant.is_muted().await?, ..Status::default() });
+    let endpoints = Endpoints {
+        assistant: assistant.clone(),
+        config: config.clone(),
+        status: status.clone(),
+        engines: Default::default(),
+        floor: Default::default(),
+        present: Default::default(),
+    };
+    terminal::show(address, &assistant, status.subscribe(), config.watch_mistake());
+    let gateway = Gateway::new(&home, endpoints.clone(), screens)?;
+    // On a worker of its own, so that carrying a turn waits for nothing else here.
+    let device = tokio::spawn({
+        let endpoints = endpoints.clone();
+        async move { endpoints.attend_device().await }
+    });
     let _published = home.publish(address)?;
 
     let set_model = |model, condition| {
@@ -52,7 +64,10 @@ pub async fn serve(home: Home) -> Result<()> {
     };
     tokio::select! {
         served = gateway.serve(listener) => served?,
-        () = chat_model::provide(&home, choice, set_model) => {}
+        attended = device => attended??,
+        () = endpoints.engines.provide(&config, &status) => {}
+        () = chat_model::provide(&config, set_model) => {}
+        () = config.follow() => {}
         () = assistant.conductor.attend() => {}
         _ = terminate.recv() => {}
         _ = tokio::signal::ctrl_c() => {}

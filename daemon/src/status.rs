@@ -35,6 +35,14 @@ pub enum Condition {
     Unavailable(String),
 }
 
+impl Condition {
+    /// How far a download has got.
+    pub fn percent(&self) -> Option<u8> {
+        let Self::Downloading(detail) = self else { return None };
+        detail.rsplit_once('%')?.0.rsplit(' ').next()?.parse().ok()
+    }
+}
+
 /// Milliseconds from the end of the person's speech to each stage.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct TurnTimes {
@@ -90,6 +98,7 @@ impl Status {
             Report::Microphone(device) => self.microphone = device.into(),
             Report::Speaker(device) => self.speaker = device.into(),
             Report::Caption(text) => self.caption = Some(text),
+            Report::Said(_) => {}
             Report::Timed(stages) => {
                 self.turns.drain(..(self.turns.len() + 1).saturating_sub(TURNS_KEPT));
                 self.turns.push(stages.into());

@@ -30,9 +30,17 @@ pub fn printable(text: &str) -> String {
     text.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').collect()
 }
 
-pub fn show(address: SocketAddr, assistant: &Assistant, mut status: watch::Receiver<Status>) {
+pub fn show(
+    address: SocketAddr,
+    assistant: &Assistant,
+    mut status: watch::Receiver<Status>,
+    mut mistake: watch::Receiver<Option<String>>,
+) {
     let screen = Screen::open();
-    screen.line("Clark", &format!("version {}, at http://{address}", env!("CARGO_PKG_VERSION")));
+    screen.line(
+        "Clark",
+        &format!("version {}, at http://{address}; `clark open` shows its screen", env!("CARGO_PKG_VERSION")),
+    );
     let mut exchanges = assistant.conductor.watch();
     let mut news = assistant.conductor.connect().with_news();
     tokio::spawn(async move {
@@ -44,6 +52,9 @@ pub fn show(address: SocketAddr, assistant: &Assistant, mut status: watch::Recei
                     screen.status(&shown, &now);
                     shown = now;
                 }
+                Ok(()) = mistake.changed() => if let Some(mistake) = &*mistake.borrow_and_update() {
+                    screen.line("Settings", &format!("{mistake}\nThe earlier settings stay in force."));
+                },
                 Ok(exchange) = exchanges.recv() => drop(tokio::spawn(screen.clone().exchange(exchange))),
                 event = news.next() => match event {
                     Event::Notice(notice) => screen.line("Clark", &notice.text),
@@ -94,6 +105,8 @@ impl Screen {
         while let Some(reply) = replies.next().await {
             match reply {
                 Reply::Delayed { reason } => self.line("Clark", &reason),
+                Reply::View { title, .. } => self.line("View", &title),
+                Reply::Done(answer) if answer.text.trim().is_empty() => {}
                 Reply::Done(answer) => self.line("Clark", &answer.text),
                 _ => {}
             }
@@ -108,6 +121,7 @@ impl Screen {
                 Condition::Downloading(detail) if is_terminal => {
                     live += &format!("  {name} {}", detail.rsplit(", ").next().unwrap_or(detail))
                 }
+                // A log gets ten lines of a download, and not hundreds.
                 Condition::Downloading(_) if tens(was) == tens(is) => {}
                 Condition::Starting => {}
                 _ if was != is => self.line(name, now.describe(is)),
@@ -123,8 +137,6 @@ impl Screen {
     }
 }
 
-/// A download's line without the last digit of its percentage, so that a log gets ten lines and not hundreds.
-fn tens(condition: &Condition) -> Option<&str> {
-    let Condition::Downloading(detail) = condition else { return None };
-    detail.rfind('%').map(|at| &detail[..at - 1])
+fn tens(condition: &Condition) -> Option<u8> {
+    Some(condition.percent()? / 10)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clark_protocol::{Answer, AnsweredBy, Manner, Reply};
+use clark_protocol::{Answer, AnsweredBy, Card, Manner, Reply};
 use clark_voice::Recording;
 use futures::StreamExt;
 use serde::Serialize;
@@ -32,11 +32,16 @@ pub struct Ask {
 }
 
 #[derive(Serialize)]
-struct Output {
+pub struct Output {
     #[serde(flatten)]
     answer: Answer,
     #[serde(skip_serializing_if = "Option::is_none")]
     heard: Option<String>,
+    /// The text form of each widget that was shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    views: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    card: Option<Card>,
 }
 
 impl Ask {
@@ -46,19 +51,24 @@ impl Ask {
             None => (self.text.join(" "), Manner::Typed),
         };
         let heard = (manner != Manner::Typed).then(|| text.clone());
-        let answer = if heard.as_deref() == Some("") {
+        let output = if heard.as_deref() == Some("") {
             let text = "I heard no request in that recording.".to_owned();
             show(self.format, &text)?;
-            Answer { text, answered_by: AnsweredBy::Nobody }
+            Output {
+                answer: Answer { text, answered_by: AnsweredBy::Nobody },
+                heard: None,
+                views: Vec::new(),
+                card: None,
+            }
         } else {
             if let Some(heard) = heard.as_ref().filter(|_| !self.format.json) {
                 eprintln!("Heard: {}", printable(heard));
             }
             converse(home, text, manner, self.format).await?
         };
-        let text = answer.text.clone();
+        let text = output.answer.text.clone();
         if self.format.json {
-            print_json(&Output { answer, heard })?
+            print_json(&Output { heard, ..output })?
         } else {
             print("")?
         }
@@ -70,15 +80,22 @@ impl Ask {
 }
 
 /// Prints the answer as it comes, unless JSON is wanted.
-pub async fn converse(home: &Home, text: String, manner: Manner, format: Format) -> Result<Answer> {
+pub async fn converse(home: &Home, text: String, manner: Manner, format: Format) -> Result<Output> {
     let client = Client::open(home).await?;
     let mut replies = client.ask(home, text, manner).await?;
+    let (mut views, mut card) = (Vec::new(), None);
     while let Some(Ok(reply)) = replies.next().await {
         match reply {
             Reply::Accepted | Reply::Working => {}
             Reply::Delta { text } => show(format, &text)?,
             Reply::Delayed { reason } => eprintln!("({reason})"),
-            Reply::Done(answer) => return Ok(answer),
+            Reply::View { title, text, .. } => {
+                let text = format!("{title}\n{}", text.trim_end());
+                show(format, &format!("{text}\n\n"))?;
+                views.push(text);
+            }
+            Reply::Card { card: asked } => card = Some(asked),
+            Reply::Done(answer) => return Ok(Output { answer, heard: None, views, card }),
             Reply::Refused(refusal) => bail!(refusal.reason),
         }
     }

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail};
 use clark_clock::TimerInfo;
 use clark_conductor::ModelState;
 use clark_models::ModelsError;
-use clark_pack::Lifetime;
 use clark_protocol::{Author, EndpointId, Input, Manner, Reply};
 use eventsource_stream::Eventsource;
 use futures::StreamExt;
@@ -18,8 +17,9 @@ use crate::assistant::Assistant;
 use crate::chat_model::{self, Choice};
 use crate::gateway::Problem;
 use crate::gateway::messages::NewMessage;
-use crate::home::{Access, Home};
-use crate::settings::Settings;
+use crate::home::{Access, Holder, Home};
+use crate::screens::Controls;
+use crate::settings::{Config, Settings};
 use crate::status::Status;
 
 /// The daemon sends a keep-alive every 15 s, so a longer silence means that it is stuck.
@@ -36,7 +36,7 @@ impl Daemon {
     }
 
     fn at(home: &Home, address: SocketAddr) -> Result<Self> {
-        Ok(Self { address, token: home.token(Author::Person)? })
+        Ok(Self { address, token: home.token(Holder::CommandLine)? })
     }
 
     pub async fn status(&self) -> Result<Status> {
@@ -45,6 +45,10 @@ impl Daemon {
 
     pub async fn listen(&self) -> Result<()> {
         self.call(Method::POST, "/listen", None).await.map(drop)
+    }
+
+    pub async fn link(&self) -> Result<String> {
+        Ok(self.call(Method::POST, "/view/links", None).await?.json().await?)
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
@@ -71,7 +75,11 @@ impl Client {
     pub async fn open(home: &Home) -> Result<Self> {
         Ok(match home.access().await? {
             Access::Daemon(address) => Self::Daemon(Daemon::at(home, address)?),
-            Access::Store(store) => Self::Alone(Assistant::new(store, Lifetime::OneMessage)),
+            Access::Store(store) => {
+                // A mistake in the settings is reported by whatever needs them.
+                let config = Config::load(home).unwrap_or_else(|_| Config::unread(home));
+                Self::Alone(Assistant::new(store, Controls { config, screens: None }))
+            }
         })
     }
 

@@ -14,7 +14,7 @@ use crate::chat_model::{self, Choice};
 use crate::home::Home;
 use crate::settings::Settings;
 use crate::status::Condition;
-use crate::{engines, voice};
+use crate::{endpoints, engines};
 
 const LISTEN_FOR: Duration = Duration::from_secs(2);
 /// In dB below full scale. No room is this quiet through a working microphone, and no voice is this loud.
@@ -31,7 +31,7 @@ pub async fn doctor(home: &Home) -> Result<ExitCode> {
             print(format!("FIX   {name:<11} {error:#}"))
         }
     };
-    let loaded = Settings::load(home).and_then(|settings| settings.address().map(|_| settings));
+    let loaded = Settings::load(home);
     let settings = loaded.as_ref().cloned().unwrap_or_default();
     report("Settings", loaded.map(|_| home.config().display().to_string()))?;
 
@@ -86,7 +86,7 @@ impl Sound {
     fn check(settings: &Settings, capture: Capture) -> Self {
         let (sender, events) = sync_channel(1024);
         let _device =
-            Device::start(voice::devices(settings, capture), Box::new(move |event| drop(sender.try_send(event))));
+            Device::start(endpoints::devices(settings, capture), Box::new(move |event| drop(sender.try_send(event))));
         let (mut found, mut detector, end) = (Self::default(), Detector::default(), Instant::now() + LISTEN_FOR);
         while let Some(event) =
             end.checked_duration_since(Instant::now()).and_then(|left| events.recv_timeout(left).ok())

@@ -2,10 +2,12 @@
 
 pub mod ask;
 mod client;
+pub mod config;
 pub mod doctor;
 pub mod hear;
 pub mod microphone;
 pub mod model;
+pub mod open;
 pub mod say;
 pub mod state;
 

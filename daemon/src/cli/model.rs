@@ -8,7 +8,7 @@ use clark_models::{DEFAULT_CHAT, Library};
 use super::{print, show_progress};
 use crate::chat_model::Choice;
 use crate::home::Home;
-use crate::settings::Settings;
+use crate::settings::{Config, Settings};
 
 #[derive(clap::Subcommand)]
 pub enum Model {
@@ -39,7 +39,7 @@ impl Model {
                 }
                 // With a server set, `model` is the model's name there.
                 if !matches!(Choice::of(&Settings::load(home)?), Choice::Server { .. }) {
-                    Settings::save(home, "model", &file)?;
+                    Config::unread(home).set("model", &file)?;
                 }
                 if Choice::of(&Settings::load(home)?) == choice {
                     print(format!("{file} is now the chat model."))?;

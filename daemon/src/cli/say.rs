@@ -13,7 +13,7 @@ use clark_voice::read_aloud;
 use super::show_progress;
 use crate::home::Home;
 use crate::settings::Settings;
-use crate::{engines, voice};
+use crate::{endpoints, engines};
 
 /// Time for the sound server to play what it has been handed.
 const DRAIN: Duration = Duration::from_millis(150);
@@ -27,9 +27,9 @@ pub async fn say(home: &Home, text: String, output: Option<PathBuf>) -> Result<(
     }
     let settings = Settings::load(home)?;
     let voice = engines::voice(&settings, &show_progress).await?;
-    let Some(file) = output else { return play(&settings, &*voice, &text) };
+    let Some(file) = output else { return play(&settings, &voice, &text) };
     let mut samples = Vec::new();
-    read_aloud(&*voice, &settings.spoken_language(), &text, |slice| samples.extend_from_slice(slice))?;
+    read_aloud(&voice, &settings.spoken_language(), &text, |slice| samples.extend_from_slice(slice))?;
     ensure!(!samples.is_empty(), NOTHING_TO_SAY);
     Ok(clark_audio::write_wav(&file, &Sound { rate: voice.rate(), samples })?)
 }
@@ -42,7 +42,7 @@ fn play(settings: &Settings, voice: &dyn Synthesizer, text: &str) -> Result<()> 
             let _ = sender.try_send(event);
         }
     };
-    let mut device = Device::start(voice::devices(settings, Capture::Closed), Box::new(on_event));
+    let mut device = Device::start(endpoints::devices(settings, Capture::Closed), Box::new(on_event));
     let next = || match events.recv()? {
         EndpointEvent::Speaker(DeviceState::Missing { why }) => {
             bail!("{why}. To write the speech to a file, add -o FILE.wav.")

@@ -33,7 +33,7 @@ impl From<Refusal> for Rejection {
         let status = match cause {
             RefusalCause::Empty => StatusCode::BAD_REQUEST,
             RefusalCause::TooLong => StatusCode::PAYLOAD_TOO_LARGE,
-            RefusalCause::IdTaken => StatusCode::CONFLICT,
+            RefusalCause::IdTaken | RefusalCause::Stale => StatusCode::CONFLICT,
             RefusalCause::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, reason)

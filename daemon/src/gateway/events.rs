@@ -38,7 +38,7 @@ pub async fn follow(State(gateway): Shared, headers: HeaderMap) -> Result<Sse<im
     let connection = gateway.assistant.conductor.connect().with_news();
     let events = stream_select!(
         stored(store, after).boxed(),
-        statuses(gateway.status.clone()).boxed(),
+        statuses(gateway.endpoints.status.subscribe()).boxed(),
         news(connection).boxed()
     );
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))

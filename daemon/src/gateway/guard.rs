@@ -7,9 +7,10 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use clark_protocol::Author;
 use subtle::ConstantTimeEq;
 
-use super::{Rejection, Shared};
+use super::{Gateway, Rejection, Shared};
 
 /// A page elsewhere can point its own name at this machine, or post to it; neither gets in.
 pub async fn check_host_and_origin(request: Request, next: Next) -> Response {
@@ -36,12 +37,24 @@ pub async fn check_token(State(gateway): Shared, mut request: Request, next: Nex
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let given =
         credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim());
-    let Some((author, _)) = gateway.tokens.iter().find(|(_, token)| token.as_bytes().ct_eq(given.as_bytes()).into())
-    else {
+    let Some(author) = author_of(&gateway, given) else {
         let rejection =
             Rejection::new(StatusCode::UNAUTHORIZED, "Send the bearer token from the file `token` in CLARK_HOME.");
         return ([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))], rejection).into_response();
     };
-    request.extensions_mut().insert(*author);
+    request.extensions_mut().insert(author);
+    next.run(request).await
+}
+
+pub fn author_of(gateway: &Gateway, given: &str) -> Option<Author> {
+    let known = gateway.tokens.iter().find(|(_, token)| token.as_bytes().ct_eq(given.as_bytes()).into());
+    known.map(|(author, _)| *author)
+}
+
+/// Comes after [`check_token`].
+pub async fn check_person(request: Request, next: Next) -> Response {
+    if request.extensions().get() != Some(&Author::Person) {
+        return Rejection::new(StatusCode::FORBIDDEN, "Only the person can use the view.").into_response();
+    }
     next.run(request).await
 }

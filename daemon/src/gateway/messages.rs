@@ -65,7 +65,7 @@ pub async fn send(
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }
 
-fn checked(id: String) -> Result<String, Rejection> {
+pub fn checked(id: String) -> Result<String, Rejection> {
     if id.is_empty() || id.len() > MOST_ID_BYTES {
         return Err(Rejection::new(StatusCode::BAD_REQUEST, format!("An id must be 1 to {MOST_ID_BYTES} bytes long.")));
     }

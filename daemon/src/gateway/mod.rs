@@ -2,7 +2,7 @@
 
 mod error;
 mod events;
-mod guard;
+pub mod guard;
 pub mod messages;
 mod state;
 
@@ -16,38 +16,43 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use clark_protocol::{Author, MAX_INPUT_BYTES};
-use clark_voice::Controls;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use tokio::sync::watch;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Info, OpenApi, Paths};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::assistant::Assistant;
-use crate::home::Home;
-use crate::status::Status;
-pub use error::Problem;
-use error::Rejection;
+use crate::endpoints::Endpoints;
+use crate::home::{Holder, Home};
+use crate::screens::Screens;
+use crate::view;
+pub use error::{Problem, Rejection};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// JSON may spend six bytes on one byte of text.
 const MOST_BODY_BYTES: usize = 6 * MAX_INPUT_BYTES + 1024;
 
 pub struct Gateway {
-    assistant: Assistant,
-    status: watch::Receiver<Status>,
-    voice: Controls,
-    tokens: [(Author, String); 2],
+    pub assistant: Assistant,
+    pub endpoints: Endpoints,
+    pub screens: Screens,
+    pub view_token: String,
+    tokens: [(Author, String); 3],
 }
 
-type Shared = axum::extract::State<Arc<Gateway>>;
+pub type Shared = axum::extract::State<Arc<Gateway>>;
 
 impl Gateway {
-    pub fn new(home: &Home, assistant: Assistant, status: watch::Receiver<Status>, voice: Controls) -> Result<Self> {
-        let tokens = [(Author::Person, home.token(Author::Person)?), (Author::Program, home.token(Author::Program)?)];
-        Ok(Self { assistant, status, voice, tokens })
+    pub fn new(home: &Home, endpoints: Endpoints, screens: Screens) -> Result<Self> {
+        let view_token = home.token(Holder::View)?;
+        let tokens = [
+            (Author::Person, home.token(Holder::CommandLine)?),
+            (Author::Person, view_token.clone()),
+            (Author::Program, home.token(Holder::Program)?),
+        ];
+        Ok(Self { assistant: endpoints.assistant.clone(), endpoints, screens, view_token, tokens })
     }
 
     pub async fn serve(self, listener: TcpListener) -> std::io::Result<()> {
@@ -65,6 +70,7 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .routes(routes!(state::status))
         .routes(routes!(state::timers))
         .routes(routes!(state::listen))
+        .merge(view::signed_in_routes().route_layer(from_fn(guard::check_person)).into())
         .fallback(async || Rejection::new(StatusCode::NOT_FOUND, "There is no such route. See /openapi.json."))
         .layer(from_fn_with_state(gateway.clone(), guard::check_token));
     let (router, mut document) = OpenApiRouter::with_openapi(OpenApi::new(Info::new("Clark", VERSION), Paths::new()))
@@ -76,6 +82,7 @@ fn router(gateway: Arc<Gateway>) -> Router {
     document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
     router
         .route("/openapi.json", get(Json(document)))
+        .merge(view::open_routes())
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(from_fn(guard::check_host_and_origin))
         .with_state(gateway)

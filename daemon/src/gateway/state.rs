@@ -5,10 +5,10 @@ use axum::http::StatusCode;
 use axum::{Extension, Json};
 use clark_clock::TimerInfo;
 use clark_protocol::Author;
-use clark_voice::Control;
 
 use super::{Problem, Rejection, Shared};
-use crate::status::{Condition, Status};
+use crate::endpoints::device_id;
+use crate::status::Status;
 
 /// What works, what Clark is doing, and how long recent turns took.
 #[utoipa::path(
@@ -18,7 +18,7 @@ use crate::status::{Condition, Status};
     security(("bearer" = [])),
 )]
 pub async fn status(State(gateway): Shared) -> Json<Status> {
-    Json(gateway.status.borrow().clone())
+    Json(gateway.endpoints.status.borrow().clone())
 }
 
 /// The running timers: `name` (or null), `seconds` as set, `due` and `ringing`.
@@ -43,10 +43,7 @@ pub async fn listen(State(gateway): Shared, Extension(author): Extension<Author>
     if author != Author::Person {
         return Err(Rejection::new(StatusCode::FORBIDDEN, "Only the person can make Clark listen."));
     }
-    let status = gateway.status.borrow().clone();
-    if status.muted || !matches!(status.microphone, Condition::Ready(_)) {
-        return Err(Rejection::new(StatusCode::CONFLICT, status.headline()));
-    }
-    gateway.voice.send(Control::PushToTalk).await;
+    let listening = gateway.endpoints.push_to_talk(&device_id()).await;
+    listening.map_err(|why| Rejection::new(StatusCode::CONFLICT, why))?;
     Ok(StatusCode::NO_CONTENT)
 }

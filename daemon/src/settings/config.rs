@@ -1,0 +1,144 @@
+//! The settings file: reading it, changing one key of it, and following it while Clark runs.
+
+use std::io::ErrorKind;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tokio::sync::watch;
+use toml_edit::{DocumentMut, Item, Value};
+
+use super::{KEYS, Key, Settings};
+use crate::home::Home;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+/// The settings as they are now. Clones share them.
+#[derive(Clone)]
+pub struct Config {
+    home: Home,
+    settings: watch::Sender<Settings>,
+    /// Why the file is not being followed.
+    mistake: watch::Sender<Option<String>>,
+    changing: Arc<Mutex<()>>,
+}
+
+impl Config {
+    pub fn load(home: &Home) -> Result<Self> {
+        Ok(Self { settings: watch::Sender::new(Settings::load(home)?), ..Self::unread(home) })
+    }
+
+    /// It starts from the defaults, so that a file with a mistake can still be mended.
+    pub fn unread(home: &Home) -> Self {
+        Self { home: home.clone(), settings: Default::default(), mistake: Default::default(), changing: Arc::default() }
+    }
+
+    pub fn get(&self) -> Settings {
+        self.settings.borrow().clone()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Settings> {
+        self.settings.subscribe()
+    }
+
+    pub fn watch_mistake(&self) -> watch::Receiver<Option<String>> {
+        self.mistake.subscribe()
+    }
+
+    /// Waits until one of `keys` is no longer as it is in `from`.
+    pub async fn changed(&self, from: &Settings, keys: &[&str]) {
+        // The sender is in `self`, so the wait cannot fail.
+        let _ = self.watch().wait_for(|now| now.differs(from, keys)).await;
+    }
+
+    /// Changes one key of the file, keeping its comments and layout. An empty value goes back to the default.
+    /// Unless the whole result is valid, the file is left alone.
+    pub fn set(&self, name: &str, value: &str) -> Result<()> {
+        let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut document: DocumentMut = read(&self.home)?.parse().with_context(|| mistake_in(&self.home))?;
+        match value.trim() {
+            "" if document.remove(name).is_some() => {}
+            "" => return Key::named(name).map(drop),
+            value => {
+                Key::named(name)?.vet(value)?;
+                let mut new =
+                    value.parse::<f64>().ok().filter(|_| name == "speed").map_or_else(|| value.into(), Value::from);
+                if let Some(old) = document.get(name).and_then(Item::as_value) {
+                    *new.decor_mut() = old.decor().clone();
+                }
+                document[name] = new.into();
+            }
+        }
+        let text = document.to_string();
+        let settings = parse(&self.home, &text)?;
+        self.home.replace("config.toml", &text)?;
+        self.take(Ok(settings));
+        Ok(())
+    }
+
+    /// As [`Self::set`], for a person who expects it to take effect.
+    pub fn apply(&self, name: &str, value: &str) -> Result<()> {
+        if let Some(key) = Key::named(name).ok().filter(|key| key.in_environment().is_some()) {
+            bail!("{name} is set by {} in Clark's environment", key.variable());
+        }
+        self.set(name, value)
+    }
+
+    /// Takes up what is written in the file by other means. Never returns.
+    pub async fn follow(&self) {
+        loop {
+            tokio::time::sleep(LOOK_EVERY).await;
+            let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
+            self.take(Settings::load(&self.home));
+        }
+    }
+
+    /// A file that is half edited changes nothing.
+    fn take(&self, loaded: Result<Settings>) {
+        let mistake = loaded.as_ref().err().map(|error| format!("{error:#}"));
+        self.mistake.send_if_modified(|known| std::mem::replace(known, mistake.clone()) != mistake);
+        if let Ok(loaded) = loaded {
+            self.settings.send_if_modified(|known| std::mem::replace(known, loaded.clone()) != loaded);
+        }
+    }
+}
+
+pub(super) fn read(home: &Home) -> Result<String> {
+    match std::fs::read_to_string(home.config()) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(String::new()),
+        other => other.with_context(|| format!("cannot read {} as UTF-8 text", home.config().display())),
+    }
+}
+
+pub(super) fn parse(home: &Home, text: &str) -> Result<Settings> {
+    let mut settings = from_file(text).with_context(|| mistake_in(home))?;
+    for key in &KEYS {
+        if let Some(value) = key.in_environment() {
+            key.check(&key.variable(), &value)?;
+            settings.0.insert(key.name, value);
+        }
+    }
+    Ok(settings)
+}
+
+fn from_file(text: &str) -> Result<Settings> {
+    let mut settings = Settings::default();
+    for (name, item) in text.parse::<DocumentMut>()?.iter() {
+        let key = Key::named(name)?;
+        let value = match item.as_value() {
+            Some(Value::String(text)) => text.value().trim().to_owned(),
+            Some(Value::Float(number)) if name == "speed" => number.value().to_string(),
+            Some(Value::Integer(number)) if name == "speed" => number.value().to_string(),
+            _ => bail!("{name} must be text in quotes"),
+        };
+        if !value.is_empty() {
+            key.check(name, &value)?;
+            settings.0.insert(key.name, value);
+        }
+    }
+    Ok(settings)
+}
+
+fn mistake_in(home: &Home) -> String {
+    format!("{} has a mistake", home.config().display())
+}

@@ -1,0 +1,27 @@
+//! The page's markup. maud escapes every value, and only `markdown` writes tags from text.
+
+mod card;
+mod icons;
+mod markdown;
+mod settings;
+mod shell;
+mod turn;
+mod welcome;
+mod widget;
+
+pub use card::card;
+pub use settings::settings;
+pub use shell::{earlier, shell};
+pub use turn::{Turn, turn, turn_id, widgets_id};
+pub use welcome::{health, welcome};
+pub use widget::{exported, widget, widget_id};
+
+pub fn with_capital(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Errors are written as clauses, for the command line.
+pub fn sentence(clause: &str) -> String {
+    format!("{}.", with_capital(clause.trim_end_matches('.')))
+}

@@ -1,0 +1,44 @@
+/** The settings pane. Each change is saved as it is made. */
+
+import { call, tab } from "./api.js";
+import { cause, element, nearest, notify } from "./dom.js";
+import { apply } from "./patch.js";
+
+const dialog = element("settings", HTMLDialogElement);
+
+async function load() {
+  apply(await (await call("GET", "/view/settings")).json());
+}
+
+export function openSettings() {
+  load().then(() => dialog.open || dialog.showModal(), notify);
+}
+
+export function closeSettings() {
+  dialog.close();
+}
+
+export function refreshSettings() {
+  if (dialog.open) load().catch(() => {});
+}
+
+/** @param {string} key under whose control a failure is shown @param {Promise<unknown>} request */
+async function report(key, request) {
+  element(`wrong-${key}`, HTMLElement).textContent = await request.then(() => "", cause);
+}
+
+dialog.addEventListener("change", async ({ target }) => {
+  if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
+  const key = target.dataset.setting ?? "";
+  await report(key, call("PUT", `/view/settings/${key}`, target.value));
+  if (target.type === "password") target.value = "";
+});
+dialog.addEventListener("click", (event) => {
+  const unset = nearest(event, "[data-unset]")?.dataset.unset;
+  if (unset) report(unset, call("PUT", `/view/settings/${unset}`, ""));
+  else if (nearest(event, "#preview")) report("voice", call("POST", `/view/preview?tab=${tab}`));
+  else if (event.target === dialog || nearest(event, "#close-settings")) closeSettings();
+});
+// What was refused must not be shown as if it were in force.
+dialog.addEventListener("close", () => dialog.open || element("settings-body", HTMLElement).replaceChildren());
+element("open-settings", HTMLElement).addEventListener("click", openSettings);
