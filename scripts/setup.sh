@@ -20,10 +20,12 @@ pulseaudio       pulseaudio            pulseaudio               pulseaudio      
 pactl            pulseaudio-utils      pulseaudio-utils         libpulse               -
 sox              sox                   sox                      sox                    sox
 python           python3-venv          python3                  python                 python
+chromium         chromium              chromium                 chromium               chromium
+npm              nodejs,npm            nodejs,npm               nodejs,npm             node
 shellcheck       shellcheck            ShellCheck               shellcheck             shellcheck
 '
 build_needs='compiler cmake libclang pkg-config alsa-headers alsa-pulse espeak-ng'
-test_needs="$build_needs pulseaudio pactl sox python"
+test_needs="$build_needs pulseaudio pactl sox python chromium"
 
 say() { printf 'clark: %s\n' "$*" >&2; }
 fail() { say "$*" && exit 1; }
@@ -79,6 +81,7 @@ is_met() {
     alsa-headers) pkg-config --exists alsa || is_installed "$1" ;;
     alsa-pulse) is_installed "$1" ;;
     python) find_python ;;
+    chromium) [[ -n ${CHROMIUM:-} || -d /Applications/Chromium.app ]] || have chromium || have chromium-browser || have google-chrome ;;
     *) have "$1" ;;
   esac >/dev/null 2>&1
 }

@@ -5,8 +5,10 @@ import time
 from contextlib import closing
 
 import pytest
+from browser import QUIET, chromium, link, open_view
 from harness import Clark
 from model import Model
+from playwright.sync_api import sync_playwright
 from room import Room
 
 
@@ -43,3 +45,47 @@ def listening(clark, room):
     clark.start()
     clark.wait_until_listening()
     return clark
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    with playwright.chromium.launch(executable_path=chromium(), args=QUIET) as browser:
+        yield browser
+
+
+@pytest.fixture
+def launch(playwright, tmp_path):
+    """Starts a browser with a profile and flags of its own. It makes sound only in a room."""
+
+    def launch(*flags, env=None):
+        return playwright.chromium.launch_persistent_context(
+            tmp_path / "profile",
+            executable_path=chromium(),
+            args=[*QUIET, *flags],
+            ignore_default_args=["--mute-audio"] if env else [],
+            env=env,
+        )
+
+    return launch
+
+
+@pytest.fixture
+def context(browser):
+    """Any script error, and anything that the page's policy has to block, fails the test."""
+    faults = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield context
+    assert faults == []
+
+
+@pytest.fixture
+def page(daemon, context):
+    return open_view(context, link(daemon))

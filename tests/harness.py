@@ -19,6 +19,11 @@ BINARY = Path(__file__).parents[1] / "target/release/clark"
 SOUND_SETTINGS = ("PULSE_SERVER", "PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "ALSA_CONFIG_PATH")
 T = TypeVar("T")
 
+# Calls for the stand-in model's script.
+WHICH = ("ask_user", {"question": "Which project?", "options": ["Website redesign", "Mobile app", "Website backend"]})
+TEA_ROWS = [["Sencha", "$12.50"], ["Assam", "$7"], ["Oolong", "$9.80"]]
+TEAS = ("show_view", {"name": "table", "values": {"title": "Teas", "columns": ["Tea", "Price"], "rows": TEA_ROWS}})
+
 
 def eventually(condition: Callable[[], T | None], seconds: float = 20) -> T:
     deadline = time.monotonic() + seconds
@@ -59,7 +64,9 @@ class Clark:
         self.folder, self.home = folder, folder / "home"
         # Unless it enters a room it has no devices, so no test reaches the machine's real ones.
         (folder / "asound.conf").write_text("")
-        self.env = {key: value for key, value in os.environ.items() if not key.startswith("CLARK_")} | {
+        # Nor does it open the machine's real browser.
+        foreign = ("CLARK_", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+        self.env = {key: value for key, value in os.environ.items() if not key.startswith(foreign)} | {
             "CLARK_HOME": str(self.home),
             "CLARK_LISTEN": "127.0.0.1:0",
             "CLARK_MODEL": "stand-in",

@@ -9,10 +9,11 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BINARY, clip, eventually, silence, write_wav
+from harness import BINARY, TEAS, WHICH, clip, eventually, silence, write_wav
 from model import Model
 from room import RATE
 from scoring import errors_in, words
@@ -228,3 +229,50 @@ def test_doctor_passes_when_all_is_well(listening):
     result = listening.run("doctor")
     assert result.returncode == 0, result.stdout
     assert "Level" in result.stdout
+
+
+def test_a_card_is_printed_and_the_next_message_answers_it_with_no_daemon(clark, model):
+    model.script = [WHICH]
+    assert "2: Mobile app" in clark.run("ask", "Open my project.").stdout
+    assert clark.json("ask", "the website")["card"]["options"][1] == "Mobile app"
+    assert "Muted" in clark.run("mute").stdout
+    clark.run("ask", "3")
+    assert model.requests[-1].heard.endswith("is: Website backend)")
+
+
+def test_a_view_is_printed_as_text(daemon, model):
+    model.script = [TEAS, "Here."]
+    assert re.search(r"Teas\n(.*\n)+ *Sencha +\$12.50\n(.*\n)+Here.", daemon.run("ask", "Show the teas.").stdout)
+    assert len(daemon.json("ask", "/demo")["views"]) >= 18
+
+
+def test_config_changes_one_key_and_names_what_is_wrong(clark):
+    clark.home.mkdir()
+    config = clark.home / "config.toml"
+    config.write_text(mine := '# mine\nspeed = 1.5 # quick\nmodel_key = "sesame"\n')
+    wrong = [("sped", "1", "did you mean speed"), ("speed", "fast", '"fast"'), ("language", "klingon", "klingon")]
+    wrong += [("wake", "?", "wake"), ("voice", "nobody", "nobody"), ("model_url", "ftp://x", "ftp://x")]
+    for key, value, named in wrong:
+        result = clark.run("config", "set", key, value)
+        assert (result.returncode, named in result.stderr, config.read_text()) == (1, True, mine), result.stderr
+    clark.run("config", "set", "speed", "0.8")
+    assert config.read_text() == mine.replace("1.5", "0.8")
+    assert clark.run("config", "get", "speed").stdout == "0.8\n"
+    assert "sesame" not in clark.run("config").stdout + clark.run("config", "get", "model_key").stdout
+
+    config.write_text("sped = 1\n")
+    clark.run("config", "unset", "sped")
+    assert clark.run("config", "get", "speed").stdout == "1\n"
+
+
+def test_a_home_from_the_first_format_opens_whole(clark, model):
+    clark.home.mkdir()
+    with closing(sqlite3.connect(clark.home / "clark.db")) as database:
+        database.executescript((Path(__file__).parent / "fixtures/format-1.sql").read_text())
+    clark.start()
+    assert clark.messages("person") == ["My cat is called Tom.", "set a pizza timer for 7 days", "mute"]
+    assert [timer["name"] for timer in clark.json("timers")] == ["pizza"]
+    assert clark.status()["muted"]
+    model.script = [TEAS]
+    assert clark.json("ask", "Show the teas.")["views"]
+    assert "Tom" in str(model.requests[0].messages)

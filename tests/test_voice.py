@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import sys
 import time
 from contextlib import closing
 
@@ -15,11 +14,8 @@ from scenarios import PAUSED, loudness
 from scoring import errors_in, words
 from trial import CLIPS
 
-pytestmark = [
-    pytest.mark.skipif(sys.platform != "linux", reason="the room needs Linux"),
-    # Sound drops out on a busy machine, and the voice never says a sentence the same way twice.
-    pytest.mark.flaky(reruns=2),
-]
+# Sound drops out on a busy machine, and the voice never says a sentence the same way twice.
+pytestmark = pytest.mark.flaky(reruns=2)
 
 MOON = "how far away is the moon"
 STORY = "The bus stop is near the market. Say hey Clark, what time is it, to hear the time. The bus leaves on Friday."

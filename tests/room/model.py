@@ -45,6 +45,8 @@ class Model:
         self.sentences = 1
         self.first_token_s = first_token_s
         self.fixed_reply: str | None = None
+        # Replies that come before any other: words, or a tool and its arguments.
+        self.script: list[str | tuple[str, object]] = []
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -61,11 +63,16 @@ class Model:
                 time.sleep(model.first_token_s)
                 try:
                     self.begin("text/event-stream")
-                    request.first_token, request.reply = now(), model.reply()
+                    request.first_token, step = now(), model.step()
+                    if isinstance(step, str):
+                        request.reply = step
+                    else:
+                        function = {"name": step[0], "arguments": json.dumps(step[1])}
+                        self.send({"tool_calls": [{"index": 0, "id": "call", "function": function}]}, None)
                     for index, word in enumerate(request.reply.split()):
                         self.send({"role": "assistant", "content": f" {word}" if index else word}, None)
                         time.sleep(1 / WORDS_PER_SECOND)
-                    self.send({}, "stop")
+                    self.send({}, "stop" if isinstance(step, str) else "tool_calls")
                     self.wfile.write(b"data: [DONE]\n\n")
                 except ConnectionError:
                     pass  # the assistant withdrew the request
@@ -75,7 +82,7 @@ class Model:
                 self.send_header("Content-Type", kind)
                 self.end_headers()
 
-            def send(self, delta: dict[str, str], finish: str | None) -> None:
+            def send(self, delta: dict[str, object], finish: str | None) -> None:
                 choice = {"index": 0, "delta": delta, "finish_reason": finish}
                 chunk = {
                     "id": "1",
@@ -92,6 +99,9 @@ class Model:
         server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def step(self) -> str | tuple[str, object]:
+        return self.script.pop(0) if self.script else self.reply()
 
     def reply(self) -> str:
         pick = random.choice
