@@ -11,7 +11,7 @@ impl Conductor {
     /// Returns once the click has been taken. Any reply goes on by itself.
     pub async fn click(&self, endpoint: EndpointId, gesture: Gesture) -> Result<(), Refusal> {
         let shared = &self.0;
-        let mut input = Input { gesture: Some(gesture.clone()), ..Input::typed(endpoint, Author::Person, "") };
+        let mut input = Input { gesture: Some(gesture.clone().into()), ..Input::typed(endpoint, Author::Person, "") };
         input.text = match gesture {
             Gesture::Answer { card, answer } => {
                 cards::answer_in_words(&cards::clicked(shared, &input, &card, &answer).await?, &answer)

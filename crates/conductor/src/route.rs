@@ -53,7 +53,7 @@ impl From<Route> for Plan {
 
 /// Only reads, because the input may be a draft.
 pub async fn plan(shared: &Shared, input: &Input) -> Result<Plan, Refusal> {
-    match &input.gesture {
+    match input.gesture.as_deref() {
         Some(Gesture::Answer { card, answer }) => {
             let card = cards::clicked(shared, input, card, answer).await?;
             Ok(cards::answered(&card, answer.clone(), Language::of(&card.question)))

@@ -43,7 +43,7 @@ pub struct Input {
     /// For the model: the contents of what the text refers to.
     pub notes: Vec<String>,
     /// The click that the text puts into words.
-    pub gesture: Option<Gesture>,
+    pub gesture: Option<Box<Gesture>>,
 }
 
 impl Input {
