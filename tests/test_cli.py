@@ -251,7 +251,12 @@ def test_config_changes_one_key_and_names_what_is_wrong(clark):
     config = clark.home / "config.toml"
     config.write_text(mine := '# mine\nspeed = 1.5 # quick\nmodel_key = "sesame"\n')
     wrong = [("sped", "1", "did you mean speed"), ("speed", "fast", '"fast"'), ("language", "klingon", "klingon")]
-    wrong += [("wake", "?", "wake"), ("voice", "nobody", "nobody"), ("model_url", "ftp://x", "ftp://x")]
+    wrong += [
+        ("wake", "?", "wake"),
+        ("whisper", "bsae", "bsae"),
+        ("voice", "nobody", "nobody"),
+        ("model_url", "ftp://x", "ftp://x"),
+    ]
     for key, value, named in wrong:
         result = clark.run("config", "set", key, value)
         assert (result.returncode, named in result.stderr, config.read_text()) == (1, True, mine), result.stderr
@@ -260,6 +265,8 @@ def test_config_changes_one_key_and_names_what_is_wrong(clark):
     assert clark.run("config", "get", "speed").stdout == "0.8\n"
     assert "sesame" not in clark.run("config").stdout + clark.run("config", "get", "model_key").stdout
 
+    config.write_text("model_key = sesame")
+    assert re.search("line 1(?!.*sesame)", clark.run("config").stderr, re.DOTALL)
     config.write_text("sped = 1\n")
     clark.run("config", "unset", "sped")
     assert clark.run("config", "get", "speed").stdout == "1\n"

@@ -80,7 +80,7 @@ def test_the_other_kinds_of_card_are_answered_with_the_keyboard(page, model):
     send(page, "Plan the shopping.")
     for option in ("Milk", "Bread"):
         page.get_by_label(option).press("Space")
-    page.get_by_role("button", name="Done").press("Enter")
+    page.get_by_role("button", name="Choose these").press("Enter")
     page.get_by_role("button", name="No", exact=True).press("Enter")
     page.get_by_role("textbox", name="Where?").fill("stop")
     page.keyboard.press("Enter")
@@ -128,6 +128,17 @@ def test_filtering_keeps_the_caret_and_the_model_is_told_of_the_selection(page, 
     send(page, "Order that.")
     told = eventually(lambda: model.requests[-1].heard == "Order that." and model.requests[-1].messages[-3]["content"])
     assert re.search(r"select.*Tea 42", told, re.IGNORECASE), told
+
+
+def test_a_widget_stays_in_sight_while_phrases_act_on_it(page, model):
+    rows = [[f"Tea {number}", number] for number in range(100)]
+    model.script = [("show_view", {"name": "table", "values": {"columns": ["Tea", "Price"], "rows": rows}})]
+    send(page, "Show the teas.")
+    expect(page.locator(".reply")).to_have_count(1)
+    for number in range(1, 7):
+        send(page, "next page")
+        expect(column(page, 1).first).to_have_text(f"Tea {number}0")
+    expect(column(page, 1).nth(3)).to_be_in_viewport()
 
 
 def test_a_pinned_widget_is_the_same_instance_and_glance_shows_only_the_focus(page, model):

@@ -21,7 +21,7 @@ function act(control, value) {
   if (field) action[field] = value;
   const [widget, revision] = [frame?.getAttribute("data-widget"), Number(frame?.getAttribute("data-revision"))];
   if (!(control instanceof HTMLFormElement) && frame?.closest("#turns")) stayPut();
-  call("POST", "/view/clicks", { act: { widget, revision, action } }).catch(notify);
+  return call("POST", "/view/clicks", { act: { widget, revision, action } });
 }
 
 /** @param {HTMLElement} frame @param {string} format */
@@ -43,7 +43,7 @@ document.addEventListener("click", (event) => {
   // By the second click of a double click the page has changed, and it would undo the first or hit something else.
   if (event.detail > 0 && event.detail % 2 === 0) return;
   if (answer) answerCard(control, JSON.parse(answer));
-  else if (action) act(control);
+  else if (action) act(control).catch(notify);
   else if (frame && format) save(frame, format).catch(notify);
   else if (frame)
     call("PUT", `/view/widgets/${frame.dataset.widget}/pinned`, control.ariaPressed !== "true").catch(notify);
@@ -52,7 +52,10 @@ document.addEventListener("click", (event) => {
 document.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || !target.dataset.value) return;
   clearTimeout(typing);
-  typing = setTimeout(() => act(target, target.value), TYPING_PAUSE_MS);
+  const send = () => act(target, target.value);
+  // The last keystroke's change may not have come back yet, which makes this one stale.
+  const again = () => (typing = setTimeout(() => send().catch(notify), 2 * TYPING_PAUSE_MS));
+  typing = setTimeout(() => send().catch(again), TYPING_PAUSE_MS);
 });
 
 document.addEventListener("submit", (event) => {
@@ -60,7 +63,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement)) return;
   const fields = new FormData(form);
-  if (form.hasAttribute("data-action")) act(form, Object.fromEntries(fields));
+  if (form.hasAttribute("data-action")) act(form, Object.fromEntries(fields)).catch(notify);
   else if (form.hasAttribute("data-card")) {
     answerCard(
       form,

@@ -8,7 +8,7 @@ import { element, notify } from "./dom.js";
 import { listen } from "./microphone.js";
 import { showLevels, showState } from "./orb.js";
 import { apply, replaceAll } from "./patch.js";
-import { followEnd, keepUp } from "./scroll.js";
+import { bringIntoView, followEnd, keepUp } from "./scroll.js";
 import { closeSettings, openSettings, refreshSettings } from "./settings.js";
 import { tick } from "./timers.js";
 
@@ -57,6 +57,8 @@ function take({ page, patches, state, levels, notice, pane, settings }) {
 function draw(page, patches = []) {
   const lastTurn = () => element("turns", HTMLElement).lastElementChild;
   const before = lastTurn();
+  const revisionOf = (/** @type {string} */ id) => document.getElementById(id)?.dataset.revision;
+  const revisions = patches.map(({ id }) => ({ id, was: revisionOf(id) }));
   if (page) replaceAll(page);
   else apply(patches);
   root.dataset.link = "up";
@@ -65,6 +67,10 @@ function draw(page, patches = []) {
   // Whoever speaks to Clark wants to see the answer, wherever the page was left.
   if (lastTurn() !== before) followEnd();
   else keepUp();
+  for (const { id, was } of revisions) {
+    const widget = was && was !== revisionOf(id) ? document.getElementById(id) : null;
+    if (widget && !lastTurn()?.contains(widget)) bringIntoView(widget);
+  }
 }
 
 /** @param {State} state */
@@ -131,6 +137,10 @@ async function stayConnected() {
 
 document.addEventListener("visibilitychange", () => document.hidden && feed.abort());
 addEventListener("hashchange", enter);
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && glance.ariaPressed === "true" && !document.querySelector("dialog[open]"))
+    showPane("conversation");
+});
 element("orb", HTMLElement).addEventListener("click", listen);
 mute.addEventListener("click", (event) => {
   if (event.detail < 2) say(mute.ariaPressed === "true" ? "Unmute" : "Mute").catch(notify);

@@ -7,6 +7,7 @@ const OWN = ["open", "style", "data-focused"];
 
 /** @param {Patch[]} patches */
 export function apply(patches) {
+  const around = document.activeElement?.closest("[data-widget], [data-card]");
   for (const { id, into, html } of patches) {
     const old = document.getElementById(id);
     const parent = into === null ? old?.parentElement : document.getElementById(into);
@@ -19,6 +20,11 @@ export function apply(patches) {
     }
     if (old) morph(old, fresh);
     if (old?.parentElement !== parent) place(old ?? fresh, parent);
+  }
+  // The control that was used has gone, and the keyboard must not have to start again from the top.
+  if (around instanceof HTMLElement && document.activeElement === document.body) {
+    const composer = matchMedia("(pointer: fine)").matches ? document.getElementById("message") : null;
+    (around.isConnected ? around : composer)?.focus({ preventScroll: true });
   }
 }
 
@@ -44,7 +50,8 @@ function morph(old, fresh) {
   // What the person has entered stands until the daemon says something new.
   if (old instanceof HTMLInputElement && fresh instanceof HTMLInputElement) {
     if (changed("checked")) old.checked = fresh.checked;
-    if (changed("value") && (old !== document.activeElement || old.type === "range")) old.value = fresh.value;
+    const isBeingTyped = old === document.activeElement && old.value !== old.defaultValue && old.type !== "range";
+    if (changed("value") && !isBeingTyped) old.value = fresh.value;
   }
   if (old instanceof HTMLOptionElement && changed("selected")) old.selected = fresh.hasAttribute("selected");
   for (const name of old.getAttributeNames()) {

@@ -31,6 +31,14 @@ export function keepUp() {
   lastTop = scroller.scrollTop;
 }
 
+/** @param {Element} widget which a phrase or another tab has just changed */
+export function bringIntoView(widget) {
+  if (widget.contains(document.activeElement) || widget.matches(":hover")) return;
+  if (turns.contains(widget)) stayPut();
+  widget.scrollIntoView({ block: "nearest" });
+  lastTop = scroller.scrollTop;
+}
+
 /** The person is doing something where they are. */
 export function stayPut() {
   isFollowing = false;

@@ -69,7 +69,7 @@ class Model:
                     else:
                         function = {"name": step[0], "arguments": json.dumps(step[1])}
                         self.send({"tool_calls": [{"index": 0, "id": "call", "function": function}]}, None)
-                    for index, word in enumerate(request.reply.split()):
+                    for index, word in enumerate(filter(None, request.reply.split(" "))):
                         self.send({"role": "assistant", "content": f" {word}" if index else word}, None)
                         time.sleep(1 / WORDS_PER_SECOND)
                     self.send({}, "stop" if isinstance(step, str) else "tool_calls")

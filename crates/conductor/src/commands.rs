@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use clark_language::{Grammar, Sentence};
-use clark_store::StoreError;
+use clark_protocol::AnsweredBy;
+use clark_store::{Ending, StoreError};
 
 use crate::board::Place;
 use crate::turn::{Conclusion, Turn};
@@ -52,6 +53,9 @@ pub async fn run(shared: &Shared, turn: &Turn, command: Command) -> Result<Concl
     let store = &shared.surroundings.store;
     let list = || COMMANDS.map(|(name, about)| format!("- `{name}`: {about}\n")).concat();
     let words = match command {
+        Command::New | Command::Pin | Command::Unpin if !turn.input.owns_screen() => {
+            "Only the person can do that here.".into()
+        }
         Command::New => {
             route::interrupt_others(shared, turn, |_| true);
             cards::dismiss(shared, &turn.input).await?;
@@ -70,8 +74,9 @@ pub async fn run(shared: &Shared, turn: &Turn, command: Command) -> Result<Concl
         }
         Command::Unknown => format!("I have no such command. I have these:\n\n{}", list().trim_end()),
         Command::Demo => {
-            let count = board::show_samples(shared, turn).await?;
-            format!("Here are {count} samples. Their contents are made up.")
+            let label = turn.say("These are samples, and their contents are made up.\n\n");
+            board::show_samples(shared, turn).await?;
+            return Ok(Conclusion { messages: vec![label], ending: Ending::Done(AnsweredBy::Host, None) });
         }
         Command::Pin | Command::Unpin => pin(shared, turn, command).await?.into(),
     };

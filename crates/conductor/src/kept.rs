@@ -41,8 +41,10 @@ async fn go_through(shared: &Shared) -> Result<usize, StoreError> {
     let now = shared.surroundings.clock.now().timestamp();
     let mut stale = Vec::new();
     for (index, StoredTurn { input, at, .. }) in kept.iter().enumerate() {
-        let same =
-            |later: &StoredTurn| later.input.conversation == input.conversation && later.input.text == input.text;
+        let same = |later: &StoredTurn| {
+            (&later.input.conversation, &later.input.text, &later.input.notes)
+                == (&input.conversation, &input.text, &input.notes)
+        };
         if kept[index + 1..].iter().any(same) {
             close(shared, input, "This was asked again, and is answered there.").await?;
         } else if now.duration_since(*at) > STALE {

@@ -1,5 +1,6 @@
 //! Who answers: a stop, the open card, a command or a pack's phrase, a widget, and else the model.
 
+use clark_agent::Owed;
 use clark_language::Language;
 use clark_pack::Phrase;
 use clark_protocol::{Author, CardKind, ConversationId, Gesture, Input, Message, Part, Refusal, ToolCall, ToolResult};
@@ -104,7 +105,9 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
         if let Some(command) = commands::phrase(&input.text) {
             return Ok(Route::Command(command).into());
         }
-        if let Some(plan) = board::understand(&shared.board, input).await? {
+        if input.owns_screen()
+            && let Some(plan) = board::understand(&shared.board, input).await?
+        {
             return Ok(plan);
         }
     }
@@ -199,6 +202,7 @@ pub async fn silence(shared: &Shared, ringing: Vec<(String, Record)>) -> Result<
 pub async fn call_tool(shared: &Shared, turn: &Turn, call: &ToolCall) -> ToolResult {
     turn.accepted().await;
     turn.activity.send_replace(Activity::Tool);
+    turn.interpose("", Owed::Answer);
     let outcome = match shared.tools.iter().find(|tool| tool.spec().name == call.name) {
         Some(tool) => shared.gate.call(&**tool, call.arguments.clone(), &turn.input).await.map_err(|e| e.to_string()),
         None => Err(format!("There is no tool called {}.", call.name)),

@@ -174,7 +174,9 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
             (Some(Claim::Card { .. }), false) => return Err(refusal::card_closed()),
             (_, false) => return Err(refusal::widget_changed()),
             (Some(Claim::Widget { id, .. }), true) => shared.board.turn_to(id),
-            (_, true) => {}
+            // Its reading may still be going on, somewhere else.
+            (Some(Claim::Card { .. }), true) => drop(shared.hush.send(turn.input.endpoint.clone())),
+            (None, true) => {}
         }
         turn.log.push(Reply::Accepted);
         turn.stage.send_replace(Stage::Accepted);

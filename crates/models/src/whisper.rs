@@ -8,6 +8,7 @@ use crate::{Library, ModelsError, OnProgress};
 
 pub const DEFAULT_WHISPER: &str = "openai/whisper-base";
 
+const SIZES: [&str; 6] = ["tiny", "base", "small", "medium", "large", "turbo"];
 const FILES: [&str; 5] =
     ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "model.safetensors"];
 
@@ -17,15 +18,14 @@ impl Library {
         if let Some(folder) = self.find_whisper(name) {
             return Ok(folder);
         }
-        if let Some(path) = lacking(&own_path(name)).filter(|_| is_path(name)) {
-            return Err(ModelsError::Missing { path });
-        }
-        let (repo, files) = on_hub(name).ok_or_else(|| ModelsError::BadName {
-            name: name.into(),
-            expected: "a Whisper size such as base or small, a repository such as openai/whisper-base, or a folder",
-        })?;
+        let (repo, files) = to_download(name)?;
         self.download(&repo, &files, on).await?;
         Ok(self.folder().join(repo))
+    }
+
+    /// Whether the checkpoint is here, or is named like one that can be downloaded.
+    pub fn check_whisper(&self, name: &str) -> Result<(), ModelsError> {
+        self.find_whisper(name).map_or_else(|| to_download(name).map(drop), |_| Ok(()))
     }
 
     pub fn find_whisper(&self, name: &str) -> Option<PathBuf> {
@@ -35,6 +35,17 @@ impl Library {
         }
         places.into_iter().find(|folder| lacking(folder).is_none())
     }
+}
+
+fn to_download(name: &str) -> Result<(String, Vec<HubFile>), ModelsError> {
+    if let Some(path) = lacking(&own_path(name)).filter(|_| is_path(name)) {
+        return Err(ModelsError::Missing { path });
+    }
+    let size = name.trim_start_matches("whisper-").split(['.', '-']).next().unwrap_or_default();
+    on_hub(name).filter(|_| name.contains('/') || SIZES.contains(&size)).ok_or_else(|| ModelsError::BadName {
+        name: name.into(),
+        expected: "a Whisper size such as base or small, a repository such as openai/whisper-base, or a folder",
+    })
 }
 
 fn lacking(folder: &Path) -> Option<PathBuf> {

@@ -47,6 +47,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// Whether it may change what is shown in its conversation. The running one is the person's.
+    pub fn owns_screen(&self) -> bool {
+        self.author == Author::Person || self.conversation != ConversationId::main()
+    }
+
     /// A new turn in the running conversation.
     pub fn typed(endpoint: EndpointId, author: Author, text: impl Into<String>) -> Self {
         Self {

@@ -66,6 +66,11 @@ pub(crate) fn answer(
     Ok(db.execute(update, (Json(answer), turn.as_str(), id.as_str(), replaces))? == 1)
 }
 
+pub(crate) fn take_back_answer(db: &Connection, given_in: &TurnId) -> rusqlite::Result<()> {
+    db.execute("UPDATE cards SET answer = NULL, answered_in = NULL WHERE answered_in = ?", [given_in.as_str()])
+        .map(drop)
+}
+
 fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Option<StoredCard>> {
     db.prepare_cached(&format!("SELECT * FROM cards WHERE {filter} ORDER BY position DESC LIMIT 1"))?
         .query_one(params, |row| {

@@ -61,7 +61,12 @@ impl Store {
             let replaces = input.replaces.as_ref().map(TurnId::as_str);
             let is_first = match &claim {
                 Some(Claim::Card { id, answer }) => cards::answer(db, id, answer, &input.turn, replaces)?,
-                Some(Claim::Widget { id, revision, state }) => widgets::change(db, id, *revision, state)?,
+                Some(Claim::Widget { id, revision, state }) => {
+                    // In the ledger, so that the turn is kept to account for the change even if it is replaced.
+                    let entry = "INSERT INTO ledger (turn, tool, at, outcome) VALUES (?, 'widget', ?, 'succeeded')";
+                    widgets::change(db, id, *revision, state)?
+                        && db.execute(entry, (input.turn.as_str(), Millis(at)))? == 1
+                }
                 None => true,
             };
             if !is_first {
@@ -71,6 +76,7 @@ impl Store {
                 let unless_it_acted =
                     "DELETE FROM turns WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM ledger WHERE turn = ?1)";
                 db.execute(unless_it_acted, [old.as_str()])?;
+                cards::take_back_answer(db, old)?;
             }
             let Input { turn, conversation, endpoint, manner, .. } = &input;
             db.prepare_cached(

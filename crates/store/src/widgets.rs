@@ -71,6 +71,10 @@ impl Store {
         self.run(move |db| change(db, &id, revision, &state)).await
     }
 
+    pub async fn remove_widget(&self, id: WidgetId) -> Result<()> {
+        self.run(move |db| db.execute("DELETE FROM widgets WHERE id = ?", [id.as_str()]).map(drop)).await
+    }
+
     pub async fn pin_widget(&self, id: WidgetId, is_pinned: bool) -> Result<()> {
         let update = "UPDATE widgets SET pinned = ? WHERE id = ?";
         self.run(move |db| db.execute(update, (is_pinned, id.as_str())).map(drop)).await
@@ -86,9 +90,9 @@ fn put(db: &Connection, widget: NewWidget) -> rusqlite::Result<Option<WidgetId>>
     let (turn, conversation, at) = (widget.turn.as_str(), widget.conversation.as_str(), Millis(widget.at));
     let id: Option<i64> = match &widget.replaces {
         Some(id) => db.query_one(
-            "UPDATE widgets SET turn = ?, at = ?, edition = edition + 1, revision = revision + 1, state = NULL
+            "UPDATE widgets SET turn = ?, at = ?, edition = edition + 1, revision = revision + 1, state = NULL, sample = ?
              WHERE id = ? AND conversation = ? RETURNING id",
-            (turn, at, id.as_str(), conversation),
+            (turn, at, widget.is_sample, id.as_str(), conversation),
             |row| row.get(0),
         ),
         None => db.query_one(

@@ -61,13 +61,19 @@ impl Names {
         only(self.equal(&stems(said)))
     }
 
-    /// By the whole name, else by a run of its words.
+    /// By the whole name, else by a run of its words, else by its sound.
     pub fn find(&self, said: &str) -> Option<usize> {
         let said = stems(said);
         if self.equal(&said).next().is_some() || said.iter().all(|word| SLIGHT.contains(&word.as_str())) {
             return only(self.equal(&said));
         }
-        only(self.0.iter().filter(|(_, name)| name.windows(said.len()).any(|run| run == said)).map(|name| name.0))
+        let containing = || self.0.iter().filter(|(_, name)| name.windows(said.len()).any(|run| run == said));
+        // A recogniser writes "prize" for "price". Shorter words a letter apart are mostly other words.
+        let is_near = |name: &[String]| matches!((name, &said[..]), ([name], [said]) if said.is_ascii() && said.len() >= 5 && strsim::levenshtein(name, said) == 1);
+        match containing().next() {
+            Some(_) => only(containing().map(|name| name.0)),
+            None => only(self.0.iter().filter(|(_, name)| is_near(name)).map(|name| name.0)),
+        }
     }
 
     /// By whole name, by place ("the second row"), or by part of a name.

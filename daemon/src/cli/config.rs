@@ -50,7 +50,7 @@ fn list(home: &Home) -> Result<()> {
     let settings = Settings::load(home)?;
     for key in &KEYS {
         let source = key.in_environment().map(|_| format!(" (from {})", key.variable())).unwrap_or_default();
-        print(format!("{:<11} {:<24} {}{source}", key.name, shown(key, &settings), key.about))?;
+        print(format!("# {}{source}\n{} = {:?}", key.about, key.name, shown(key, &settings)))?;
     }
     Ok(print(format!("\nThe file is {}.", home.config().display()))?)
 }

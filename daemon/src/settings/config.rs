@@ -4,14 +4,14 @@ use std::io::ErrorKind;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use tokio::sync::watch;
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, Item, TomlError, Value};
 
 use super::{KEYS, Key, Settings};
 use crate::home::Home;
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(400);
 
 /// The settings as they are now. Clones share them.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl Config {
     /// Unless the whole result is valid, the file is left alone.
     pub fn set(&self, name: &str, value: &str) -> Result<()> {
         let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut document: DocumentMut = read(&self.home)?.parse().with_context(|| mistake_in(&self.home))?;
+        let mut document = document(&read(&self.home)?).with_context(|| mistake_in(&self.home))?;
         match value.trim() {
             "" if document.remove(name).is_some() => {}
             "" => return Key::named(name).map(drop),
@@ -86,10 +86,15 @@ impl Config {
 
     /// Takes up what is written in the file by other means. Never returns.
     pub async fn follow(&self) {
+        let (mut seen, mut taken) = (None, None);
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
             let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
-            self.take(Settings::load(&self.home));
+            let text = Some(read(&self.home).ok());
+            // An editor's save can leave the file empty for a moment, so a text counts once it is seen twice.
+            if std::mem::replace(&mut seen, text.clone()) == text && std::mem::replace(&mut taken, text) != seen {
+                self.take(Settings::load(&self.home));
+            }
         }
     }
 
@@ -123,7 +128,7 @@ pub(super) fn parse(home: &Home, text: &str) -> Result<Settings> {
 
 fn from_file(text: &str) -> Result<Settings> {
     let mut settings = Settings::default();
-    for (name, item) in text.parse::<DocumentMut>()?.iter() {
+    for (name, item) in document(text)?.iter() {
         let key = Key::named(name)?;
         let value = match item.as_value() {
             Some(Value::String(text)) => text.value().trim().to_owned(),
@@ -137,6 +142,14 @@ fn from_file(text: &str) -> Result<Settings> {
         }
     }
     Ok(settings)
+}
+
+/// The parser's own message quotes the line, which may hold a key.
+fn document(text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error: TomlError| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message().trim().replace('\n', "; "))
+    })
 }
 
 fn mistake_in(home: &Home) -> String {

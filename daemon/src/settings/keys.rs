@@ -35,7 +35,7 @@ pub const KEYS: [Key; 13] = [
     key("speaker", "", "Part of a device's name", any, any),
     key("voice", "", "A Piper voice, or the path of one", any, voice),
     key("speed", "1", "How fast Clark speaks, from 0.5 to 2", speed, any),
-    key("whisper", DEFAULT_WHISPER, "The model that hears", any, any),
+    key("whisper", DEFAULT_WHISPER, "The model that hears", any, whisper),
     key("model", "", "A GGUF file or repository, none, or a model's name at model_url", any, model),
     key("model_url", "", "An OpenAI-compatible chat server", any, server),
     key("model_key", "", "That server's key", any, any),
@@ -115,6 +115,10 @@ fn theme(name: &str) -> Result<()> {
 
 fn voice(name: &str) -> Result<()> {
     Ok(Library::from_env()?.check_voice(name)?)
+}
+
+fn whisper(name: &str) -> Result<()> {
+    Ok(Library::from_env()?.check_whisper(name)?)
 }
 
 fn model(name: &str) -> Result<()> {

@@ -37,7 +37,7 @@ pub async fn follow(
     let (out, mut messages) = mpsc::channel(16);
     tokio::spawn(async move {
         let closed = out.clone();
-        let feed = Feed { gateway, tab, out, seq: 0, live: HashMap::new(), sent: Sent::default() };
+        let feed = Feed { gateway, tab, out, seq: 0, first: 0, live: HashMap::new(), sent: Sent::default() };
         tokio::select! {
             // The page connects again, and is sent everything.
             Err(error) = feed.run() => tracing::warn!(%error, "a view could not be kept up to date"),
@@ -54,6 +54,8 @@ struct Feed {
     out: mpsc::Sender<Message>,
     /// The last stored event that has been drawn.
     seq: i64,
+    /// The position of the first turn that the page was sent.
+    first: i64,
     live: HashMap<TurnId, Exchange>,
     sent: Sent,
 }
@@ -172,7 +174,8 @@ impl Feed {
         }
 
         let focus = conductor.board().focus(&main).await?.map(|(id, _)| id);
-        let state = state::of(&gateway, &self.tab, self.live.values(), focus.as_ref());
+        let ringing = store.ringing_records().await?.into_iter().find_map(|(_, record)| record.ringing);
+        let state = state::of(&gateway, &self.tab, self.live.values(), focus.as_ref(), ringing);
         if self.sent.state.replace(state.clone()).as_ref() != Some(&state) {
             self.tell(Message::State(state)).await;
         }
@@ -185,6 +188,9 @@ impl Feed {
         self.seq = store.last_seq().await?;
         self.sent = Sent { marked: std::mem::take(&mut self.sent.marked), ..Sent::default() };
         let turns = store.current_turns(ConversationId::main(), WINDOW).await?;
+        let latest = store.turns_before(ConversationId::main(), i64::MAX, 1).await?.pop();
+        self.first =
+            turns.first().map(|turn| turn.position).or(latest.map(|opening| opening.position + 1)).unwrap_or(0);
         let mut all = patches::window(&self.gateway, &turns, i64::MAX).await?;
         for pinned in store.pinned_widgets().await? {
             all.push(patches::widget(&self.gateway, &pinned.id).await?);
@@ -209,6 +215,7 @@ impl Feed {
         let mut all = Vec::new();
         for id in turns {
             all.push(match store.turn(id.clone()).await? {
+                Some(stored) if stored.position < self.first => continue,
                 Some(stored) if stored.opens => return Ok(None),
                 Some(stored) => patches::turn(&self.gateway, &stored, self.live.get(&id)).await?,
                 None => Patch::remove(html::turn_id(&id)),

@@ -42,8 +42,8 @@ pub async fn preview(State(gateway): Shared, Query(tab): Query<Tab>) -> Result<(
     let (nearest, status) = (tab.nearest(&gateway), gateway.endpoints.status.borrow().clone());
     let mut needed =
         [("voice", &status.voice)].into_iter().chain((nearest == device_id()).then_some(("speaker", &status.speaker)));
-    if let Some((name, condition)) = needed.find(|(_, condition)| !matches!(condition, Condition::Ready(_))) {
-        let why = format!("The {name} is not ready: {}", html::sentence(status.describe(condition)));
+    if let Some((name, _)) = needed.find(|(_, condition)| !matches!(condition, Condition::Ready(_))) {
+        let why = format!("The {name} is not ready.");
         return Err(Rejection::new(StatusCode::CONFLICT, why));
     }
     let text = match &*gateway.endpoints.config.get().spoken_language() {

@@ -30,12 +30,14 @@ pub fn of<'a>(
     tab: &Tab,
     mut under_way: impl Iterator<Item = &'a Exchange> + Clone,
     focus: Option<&WidgetId>,
+    ringing: Option<String>,
 ) -> PageState {
     let (nearest, holder) = (tab.nearest(gateway), gateway.endpoints.floor.watch().borrow().clone());
     let shown = holder.unwrap_or_else(|| nearest.clone());
     let status = gateway.endpoints.status_at(&shown);
     let is_answering = under_way.clone().next().is_some();
     let (orb, headline) = match status.state {
+        _ if status.caption.is_none() && ringing.is_some() => ("ringing", ringing.clone().unwrap_or_default()),
         State::Speaking => ("speaking", "Speaking".into()),
         _ if under_way.any(Exchange::is_running_a_tool) => ("working", "Working".into()),
         State::Listening if status.caption.is_some() || !is_answering => ("listening", "Listening".into()),
@@ -49,7 +51,8 @@ pub fn of<'a>(
         }
     };
     let detail = match orb {
-        "muted" => "The microphone is closed.".into(),
+        "ringing" if !status.muted => "Say “stop”.".into(),
+        "ringing" | "muted" => "The microphone is closed.".into(),
         "failed" => cause(&status),
         _ if shown == nearest => String::new(),
         _ if shown == device_id() => "At this computer's own microphone".into(),
@@ -60,7 +63,7 @@ pub fn of<'a>(
         orb,
         headline,
         is_caption: status.caption.is_some(),
-        is_busy: is_answering || matches!(status.state, State::Thinking | State::Speaking),
+        is_busy: is_answering || ringing.is_some() || matches!(status.state, State::Thinking | State::Speaking),
         is_muted: status.muted,
         detail: status.caption.unwrap_or(detail),
         focus: focus.map(html::widget_id),
@@ -78,7 +81,10 @@ pub fn levels(gateway: &Gateway, tab: &Tab) -> [u8; 2] {
 
 fn cause(status: &Status) -> String {
     match (&status.hearing, &status.microphone) {
-        (Condition::Unavailable(why), _) | (_, Condition::Unavailable(why)) => html::sentence(why),
+        (Condition::Unavailable(why), _) => html::sentence(why),
+        (_, Condition::Unavailable(why)) => {
+            format!("{} Or use this browser's, with the button below.", html::sentence(why))
+        }
         _ => String::new(),
     }
 }

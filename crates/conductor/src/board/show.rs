@@ -16,6 +16,8 @@ use super::Widget;
 use crate::Shared;
 use crate::turn::Turn;
 
+/// Bytes of values up to which a widget's description leaves nothing out.
+const DESCRIBED_WHOLE: usize = 1200;
 const LARGEST_IMAGE: u64 = 5_000_000;
 
 pub struct ShowView {
@@ -68,11 +70,15 @@ impl Tool for ShowView {
         let given = values.clone();
         let parsed = tokio::task::spawn_blocking(move || parse(&name, values)).await;
         let stand_in = turn.stand_in().take();
+        if let Some(stand_in) = stand_in {
+            shared.surroundings.store.remove_widget(stand_in.clone()).await?;
+            shared.board.changed(stand_in);
+        }
         let view = match parsed.unwrap_or_else(|_| Err("That view could not be made.".into())) {
             Ok(view) => view,
             Err(fault) => {
                 *turn.stand_in() =
-                    put(&shared, &turn, vec![(View::as_text(&given), stand_in)], false).await?.pop().flatten();
+                    put(&shared, &turn, vec![(View::as_text(&given), None)], false).await?.pop().flatten();
                 return Err(ToolError::Failed(format!("{fault}\nThe values are shown as plain text for now.")));
             }
         };
@@ -86,7 +92,13 @@ impl Tool for ShowView {
             live.id
         } else {
             // Small models fill an optional number with 0.
-            let replaces = replaces.filter(|&id| id > 0).map(|id| WidgetId::new(id.to_string())).or(stand_in);
+            let mut replaces =
+                replaces.filter(|&id| id > 0 && turn.input.owns_screen()).map(|id| WidgetId::new(id.to_string()));
+            if let Some(id) = &replaces
+                && shared.board.get(id).await?.is_some_and(|old| would_lose(&old.view, &view))
+            {
+                replaces = None;
+            }
             let id = put(&shared, &turn, vec![(view, replaces)], false).await?.pop().flatten();
             id.ok_or_else(|| ToolError::Failed("There is no such widget to replace. Leave `replaces` out.".into()))?
         };
@@ -100,6 +112,12 @@ impl Tool for ShowView {
         turn.interpose(&format!("{summary} "), Owed::Anything);
         Ok(format!("Shown as widget {id}, and the person has heard: \"{summary}\" Add only what that leaves out."))
     }
+}
+
+/// The model is told only part of a large widget. A much smaller copy is that part, and must not take its place.
+fn would_lose(old: &View, new: &View) -> bool {
+    let [old, new] = [old, new].map(|view| json!(view).to_string().len());
+    old > DESCRIBED_WHOLE && new < old - old / 10
 }
 
 fn parse(name: &str, mut values: Value) -> Result<View, String> {
@@ -128,9 +146,9 @@ fn embed_images(name: &str, values: &mut Value) -> Result<(), String> {
 }
 
 /// Shows every view in the catalog, each marked as a sample.
-pub async fn show_samples(shared: &Shared, turn: &Turn) -> Result<usize, StoreError> {
+pub async fn show_samples(shared: &Shared, turn: &Turn) -> Result<(), StoreError> {
     let samples = clark_widgets::samples(&shared.surroundings.clock.now());
-    Ok(put(shared, turn, samples.into_iter().map(|view| (view, None)).collect(), true).await?.len())
+    put(shared, turn, samples.into_iter().map(|view| (view, None)).collect(), true).await.map(drop)
 }
 
 /// Each view with the widget that it replaces.

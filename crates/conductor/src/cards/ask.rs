@@ -5,7 +5,7 @@ use std::sync::Weak;
 use async_trait::async_trait;
 use clark_agent::Owed;
 use clark_pack::{Permit, ToolError, TypedTool};
-use clark_protocol::{Card, CardId, CardKind, Category, Effect, Reply};
+use clark_protocol::{Author, Card, CardId, CardKind, Category, Effect, Reply};
 use clark_store::StoredCard;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -84,6 +84,10 @@ impl TypedTool for AskUser {
     async fn run(&self, question: Question, permit: Permit) -> Result<String, ToolError> {
         let (shared, turn) = Shared::turn_of(&self.0, &permit)?;
         let card = question.into_card().map_err(ToolError::Failed)?;
+        let open = super::open(&shared, &turn.input.conversation).await?;
+        if turn.input.author != Author::Person && open.is_some_and(|open| open.asker == Author::Person) {
+            return Err(ToolError::Refused("the person has another question to answer first".into()));
+        }
         let so_far = turn.log.text();
         let stored = StoredCard {
             card: card.clone(),

@@ -5,6 +5,8 @@ use clark_protocol::{Card, CardAnswer, CardKind};
 
 /// More than this are read as a numbered list.
 const FEW: usize = 3;
+/// A longer label is no example of what to say.
+const SHORT: usize = 24;
 
 fn language(card: &Card) -> Language {
     Language::of(&card.question)
@@ -62,7 +64,14 @@ pub fn hint(card: &Card) -> Vec<String> {
         Vietnamese => ["cái thứ hai", "một và hai", "tất cả", "có", "không", "bỏ qua"],
     };
     let answers = match card.kind {
-        CardKind::Single => vec![card.options.first().map_or("", String::as_str), ordinal],
+        CardKind::Single => card
+            .options
+            .iter()
+            .map(String::as_str)
+            .find(|label| label.len() <= SHORT)
+            .into_iter()
+            .chain([ordinal])
+            .collect(),
         CardKind::Multiple => vec![several, all],
         CardKind::Confirm => vec![yes, no],
         CardKind::Text => Vec::new(),

@@ -138,3 +138,23 @@ async fn a_bad_question_goes_back_to_the_model() {
     assert_eq!(rig.shown().last().unwrap(), "(result) The option \"tea\" is there twice.");
     assert_eq!(open(&rig).await, None);
 }
+
+#[tokio::test]
+async fn an_answer_that_is_taken_back_in_the_same_breath_leaves_the_card_open() {
+    let rig = asked([Say("The second.")]).await;
+    let half = spoken("the second one");
+    answer(rig.conductor.connect().ask(half.clone()).await).await;
+    answer(rig.conductor.connect().ask(Input { replaces: Some(half.turn), ..spoken("the second one, no wait") }).await)
+        .await;
+    assert!(open(&rig).await.is_some());
+}
+
+#[tokio::test]
+async fn a_program_can_neither_displace_the_persons_card_nor_clear_their_conversation() {
+    let rig = asked([Use("ask_user", json!({ "question": "Mine?" })), Say("Later, then.")]).await;
+    for text in ["Ask me.", "/new"] {
+        answer(rig.conductor.connect().ask(Input { author: Author::Program, ..typed(text) }).await).await;
+    }
+    assert_eq!(open(&rig).await.unwrap().question, "Which project?");
+    assert_eq!(rig.store.current_turns(ConversationId::main(), 9).await.unwrap().len(), 3);
+}

@@ -122,3 +122,28 @@ async fn only_a_slash_and_one_word_is_a_command() {
     assert!(rig.ask("/hepl").await.text.contains("`/demo`"));
     assert_eq!(rig.ask("/etc/hosts").await.text, "A file.");
 }
+
+#[tokio::test]
+async fn a_large_widget_is_not_replaced_by_the_part_that_the_model_was_told_of() {
+    let list = |count, replaces| {
+        let items: Vec<_> = (0..count).map(|number| format!("Item number {number}")).collect();
+        shopping(json!({ "values": { "items": items }, "replaces": replaces }))
+    };
+    let rig = Rig::new([list(200, 0), Say("Here."), list(40, 1), Say("Changed.")]);
+    rig.ask("Show the list.").await;
+    rig.ask("Change the first.").await;
+    let first = rig.conductor.board().get(&WidgetId::new("1")).await.unwrap().unwrap();
+    assert_eq!((first.revision, focused(&rig).await.id), (1, WidgetId::new("2")));
+}
+
+#[tokio::test]
+async fn phrases_hold_as_a_recogniser_mishears_them() {
+    let rig = Rig::new([prices(), Say("Here."), shopping(json!({})), Say("Here.")]);
+    for (show, heard) in [("Teas?", ["Saute by price", "sought by prize"]), ("List?", ["Tikof milk.", "dig off eggs"])]
+    {
+        rig.ask(show).await;
+        for heard in heard {
+            assert_eq!(rig.ask(heard).await.answered_by, AnsweredBy::Host, "{heard}");
+        }
+    }
+}

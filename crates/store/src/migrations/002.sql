@@ -41,4 +41,5 @@ CREATE TABLE cards (
     answered_in TEXT
 ) STRICT;
 CREATE INDEX cards_by_turn ON cards (turn);
+CREATE INDEX cards_by_answer ON cards (answered_in);
 CREATE INDEX cards_by_conversation ON cards (conversation, position);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
-use clark_audio::{Endpoint, EndpointEvent, Outlook, cues};
+use clark_audio::{DeviceState, Endpoint, EndpointEvent, Outlook, cues};
 use clark_protocol::{Author, Command, ConversationId, EndpointId, Event, TurnId};
 use clark_speech::{Synthesizer, Transcript};
 use tokio::sync::mpsc;
@@ -98,6 +98,7 @@ impl Voice {
                 run: TurnId::random(),
                 listener: None,
                 is_muted: false,
+                has_speaker: false,
                 synthesis: Synthesis::Loading,
                 speech: None,
                 speeches: 0,
@@ -141,6 +142,7 @@ struct Driver {
     run: TurnId,
     listener: Option<Listener>,
     is_muted: bool,
+    has_speaker: bool,
     synthesis: Synthesis,
     speech: Option<Speech>,
     speeches: u64,
@@ -195,7 +197,10 @@ impl Driver {
             Message::Endpoint(event) => match *event {
                 EndpointEvent::Frame(frame) => self.on_frame(&frame),
                 EndpointEvent::Microphone(state) => self.on_microphone(state),
-                EndpointEvent::Speaker(state) => self.report(Report::Speaker(state)),
+                EndpointEvent::Speaker(state) => {
+                    self.has_speaker = matches!(state, DeviceState::Ready { .. });
+                    self.report(Report::Speaker(state));
+                }
                 EndpointEvent::Started(id) => self.on_started(id),
                 EndpointEvent::Played(id) => self.speech.iter_mut().for_each(|speech| speech.played(id)),
             },
@@ -213,10 +218,13 @@ impl Driver {
                 None => self.machine.advance(self.now()),
             };
             let Settings { endpoint, floor, .. } = &self.settings;
-            if self.machine.is_engaged() && !floor.claim(endpoint) {
+            if self.needs_floor() && !floor.claim(endpoint) {
                 // Another endpoint has the person, so what was begun here is let go.
                 actions.retain(|action| {
-                    !matches!(action, Action::Draft { .. } | Action::Commit { .. } | Action::Cue(Cue::Wake))
+                    !matches!(
+                        action,
+                        Action::Draft { .. } | Action::Commit { .. } | Action::Announce(_) | Action::Cue(Cue::Wake)
+                    )
                 });
                 actions.extend(
                     [Input::Deaf, Input::Hush]
@@ -232,13 +240,18 @@ impl Driver {
                 break;
             }
         }
-        if !self.machine.is_engaged() {
+        if !self.needs_floor() {
             self.settings.floor.release(&self.settings.endpoint);
         }
         if self.phase != self.machine.phase() {
             self.enter(self.machine.phase());
         }
         self.show_speech();
+    }
+
+    /// Every endpoint is given each notice, and the first that can be heard says it.
+    fn needs_floor(&self) -> bool {
+        self.machine.is_engaged() || (self.has_speaker && self.machine.is_announcing())
     }
 
     fn enter(&mut self, phase: Phase) {

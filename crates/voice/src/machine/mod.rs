@@ -114,7 +114,10 @@ impl Machine {
             Input::Woke { at, company } => self.on_wake(at, company, now),
             Input::PushToTalk => self.on_push_to_talk(now),
             Input::Words { ticket, heard } => self.on_words(ticket, heard, now),
-            Input::Hush => self.cut(),
+            Input::Hush => {
+                self.cut();
+                self.invitation.take_if(|invitation| invitation.after == Ending::Card);
+            }
             Input::Deaf => self.on_deaf(now),
             Input::Audible => self.speech.iter_mut().for_each(|speech| speech.audible = true),
             Input::Spoken { ending } => self.on_spoken(ending, now),
@@ -178,6 +181,10 @@ impl Machine {
     pub fn is_engaged(&self) -> bool {
         let was_woken = self.invitation.is_some_and(|invitation| invitation.access == Access::Woken);
         was_woken || self.is_addressed() || self.has_draft() || self.speech.and_then(Speech::answers).is_some()
+    }
+
+    pub fn is_announcing(&self) -> bool {
+        self.speech.is_some_and(|speech| speech.answers().is_none())
     }
 
     /// Whether a wake phrase that began then would matter. Inside a request it does not.

@@ -230,7 +230,11 @@ impl Widget for Calendar {
         (part.month, part.selected) = (offset, None);
         let events = self.in_month(month).len();
         Ok(Done::Changed(
-            format!("{} has {}.", month.strftime("%B %Y"), count(events, "event")),
+            format!(
+                "{} has {}.",
+                month.strftime("%B %Y"),
+                if events == 0 { "no events".into() } else { count(events, "event") }
+            ),
             format!("Tháng {} năm {} có {events} sự kiện.", month.month(), month.year()),
         ))
     }

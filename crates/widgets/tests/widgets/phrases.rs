@@ -115,7 +115,7 @@ fn boards_calendars_and_trees_take_their_own_phrases() {
         Shown::sample("calendar"),
         "select the choir => Selected Shanty choir.
         move that to Friday
-        Next month. => June 2031 has 0 events.
+        Next month. => June 2031 has no events.
         tháng trước => Tháng 5 năm 2031 có 5 sự kiện.
         what is on next month",
     );

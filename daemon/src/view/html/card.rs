@@ -1,7 +1,7 @@
 //! Question cards. An open one is drawn above the composer, where no widget can be.
 
 use clark_conductor::{answer_in_words, card_hint};
-use clark_protocol::{Card, CardAnswer, CardKind};
+use clark_protocol::{Author, Card, CardAnswer, CardKind};
 use clark_store::StoredCard;
 use maud::{Markup, html};
 use serde_json::json;
@@ -11,10 +11,10 @@ use super::icons::{self, icon};
 pub fn card(open: Option<&StoredCard>) -> Markup {
     html! {
         div #card aria-live="polite" {
-            @if let Some(StoredCard { card, among, .. }) = open {
+            @if let Some(StoredCard { card, among, asker, .. }) = open {
                 form.card id=(format!("card-{}", card.id)) data-card=(card.id) aria-labelledby="question" {
                     header {
-                        span.seal { "Clark asks" }
+                        span.seal { "Clark asks" @if *asker != Author::Person { ", for a program" } }
                         button.round type="button" aria-label="Never mind" data-answer=(json!(CardAnswer::Dismissed)) {
                             (icon(icons::CLOSE))
                         }
@@ -30,9 +30,10 @@ pub fn card(open: Option<&StoredCard>) -> Markup {
 
 fn answers(card: &Card, among: &[usize]) -> Markup {
     let options = || card.options.iter().enumerate();
+    let is_wordy = card.options.iter().any(|label| label.chars().count() > 28);
     html! {
         @match card.kind {
-            CardKind::Single => div.options {
+            CardKind::Single => div.options.wordy[is_wordy] {
                 @for (at, label) in options() {
                     button.option.unlikely[!among.contains(&at)] type="button" data-answer=(json!(CardAnswer::Options(vec![at]))) {
                         span.number { (at + 1) } (label)
@@ -40,12 +41,12 @@ fn answers(card: &Card, among: &[usize]) -> Markup {
                 }
             },
             CardKind::Multiple => {
-                div.options {
+                div.options.wordy[is_wordy] {
                     @for (at, label) in options() {
                         label.option { span.number { (at + 1) } (label) input type="checkbox" name="option" value=(at); }
                     }
                 }
-                button.button.primary { "Done" }
+                button.button.primary { "Choose these" }
             },
             CardKind::Confirm => div.options.pair {
                 button.option type="button" data-answer=(json!(CardAnswer::Yes)) { "Yes" }

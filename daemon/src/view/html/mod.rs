@@ -23,5 +23,7 @@ pub fn with_capital(text: &str) -> String {
 
 /// Errors are written as clauses, for the command line.
 pub fn sentence(clause: &str) -> String {
-    format!("{}.", with_capital(clause.trim_end_matches('.')))
+    let clause = clause.trim_end_matches('.');
+    let opens_with_name = clause.split(' ').next().is_some_and(|word| word.contains(['/', '_']));
+    format!("{}.", if opens_with_name { clause.into() } else { with_capital(clause) })
 }

@@ -44,7 +44,7 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
                 (row("speaker", "Speaker", form.choice("speaker", named("The system's default", &devices.speakers)), problem(&status.speaker)))
                 (row("voice", "Voice", html! {
                     div.beside {
-                        (form.choice("voice", named("The language's default", &voices)))
+                        (form.choice("voice", named("Automatic", &voices)))
                         button #preview .button { "Preview" }
                     }
                 }, problem(&status.voice)))
@@ -55,6 +55,13 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
                         output for="setting-speed" { (settings.speed()) "×" }
                     }
                 }, html! {}))
+            }
+            section {
+                h3 { "Screen" }
+                (row("theme", "Theme", form.choice("theme", pairs(&[("system", "As the system"), ("dark", "Dark"), ("light", "Light")])), html! {}))
+                (row("map_tiles", "Map tiles", form.text("map_tiles", "None: maps load nothing"), html! {
+                    small { "An address with {z}, {x} and {y}. It will see which places are shown." }
+                }))
             }
             section {
                 h3 { "Language model" }
@@ -72,13 +79,6 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
                         @if is_set && !is_fixed("model_key") { button.button data-unset="model_key" { "Remove" } }
                     }
                 }, html! {}))
-            }
-            section {
-                h3 { "Screen" }
-                (row("theme", "Theme", form.choice("theme", pairs(&[("system", "As the system"), ("dark", "Dark"), ("light", "Light")])), html! {}))
-                (row("map_tiles", "Map tiles", form.text("map_tiles", "None: maps load nothing"), html! {
-                    small { "An address with {z}, {x} and {y}. It will see which places are shown." }
-                }))
             }
         }
     }
@@ -122,7 +122,11 @@ impl Form<'_> {
 
     /// A value that was set some other way is offered too.
     fn choice(&self, key: &str, mut options: Vec<(String, String)>) -> Markup {
-        let now = self.settings.get(key);
+        let now = match key {
+            "theme" => &self.settings.theme(),
+            "language" => &self.settings.heard_language().unwrap_or_else(|| "auto".into()),
+            _ => self.settings.get(key),
+        };
         if options.iter().all(|(value, _)| value != now) {
             options.push((now.into(), now.into()));
         }

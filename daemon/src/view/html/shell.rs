@@ -63,7 +63,9 @@ fn top() -> Markup {
                 p #detail {}
             }
             nav {
-                button #mute .round aria-label="Mute" title="Mute" aria-pressed="false" { (icon(icons::MUTED)) }
+                button #mute .round aria-label="Mute" title="Mute" aria-pressed="false" {
+                    (icon(icons::MICROPHONE)) (icon(icons::MUTED))
+                }
                 button #glance .round aria-label="Glance mode" title="Glance mode" aria-pressed="false" { (icon(icons::GLANCE)) }
                 button #open-settings .round aria-label="Settings" title="Settings" { (icon(icons::SETTINGS)) }
             }
@@ -81,7 +83,7 @@ fn composer() -> Markup {
                 textarea #message rows="1" placeholder="Ask Clark, or type / or @" aria-label="Message" enterkeyhint="send"
                     aria-controls="suggestions" aria-autocomplete="list" {}
                 button #microphone .round type="button" aria-label=(microphone) title=(microphone) aria-pressed="false" {
-                    (icon(icons::MICROPHONE))
+                    (icon(icons::SOUND))
                 }
                 button #send .round.primary aria-label="Send" disabled { (icon(icons::SEND)) }
                 button #stop .round.primary type="button" aria-label="Stop" title="Stop" hidden { (icon(icons::STOP)) }
