@@ -1,0 +1,8 @@
+# Prints the id of a tree that holds the worktree as it is, and leaves its diff and file names beside the worktree.
+cd "$worktree" 2>/dev/null && [ -f .git ] || fail "its folder is gone, so begin it again"
+git add --all
+tree=$(git write-tree)
+rm -f "$worktree.patch" "$worktree.files"
+compare --patch "$base" "$tree" >"$worktree.patch"
+compare --name-only -z "$base" "$tree" >"$worktree.files"
+echo "$tree"
