@@ -9,8 +9,8 @@ mod input;
 mod message;
 
 pub use card::{Card, CardAnswer, CardKind, Gesture};
-pub use effect::{Category, Effect};
+pub use effect::{Category, Effect, Target, Verb};
 pub use event::{Answer, AnsweredBy, Event, Notice, Refusal, RefusalCause, Reply};
 pub use id::{CardId, ConversationId, EndpointId, TurnId, WidgetId};
-pub use input::{Author, Command, Input, MAX_INPUT_BYTES, Manner, Revision};
+pub use input::{Author, Command, Grounds, Input, MAX_INPUT_BYTES, Manner, Revision};
 pub use message::{DataClass, Message, Part, ToolCall, ToolResult, ToolSpec};

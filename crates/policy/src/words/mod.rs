@@ -1,0 +1,91 @@
+//! Whether the person's words cover an effect: its kind and its target.
+
+mod address;
+mod clause;
+mod cover;
+mod lists;
+mod naming;
+mod token;
+
+use std::cell::OnceCell;
+
+use clark_protocol::{Author, Manner, Target};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::address::{host, links};
+use self::clause::{Clause, Mood, Voice, clauses};
+use self::cover::Case;
+pub(crate) use self::lists::{Phrases, field, sections};
+use crate::deeds::Deed;
+use crate::places::Bounds;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Words {
+    pub text: String,
+    pub author: Author,
+    pub manner: Manner,
+    /// When `text` is a clear yes: what the person had just heard Clark propose, which covers in its place.
+    pub agreed_to: Option<String>,
+}
+
+impl Words {
+    fn texts(&self) -> impl Iterator<Item = (&str, Voice)> {
+        self.agreed_to.iter().map(|proposal| (&**proposal, Voice::Proposal)).chain([(&*self.text, Voice::Own)])
+    }
+}
+
+pub(crate) struct Heard<'a> {
+    words: &'a [Words],
+    /// Most effects are not risky, and need no reading of the words.
+    clauses: OnceCell<Vec<Vec<Clause>>>,
+}
+
+impl<'a> Heard<'a> {
+    pub fn new(words: &'a [Words]) -> Self {
+        Self { words, clauses: OnceCell::new() }
+    }
+
+    /// The surest manner in which the person asked for it since it was last forbidden. Anyone's words can forbid.
+    pub fn cover(&self, deed: &Deed, target: &Target, bounds: &Bounds) -> Option<Manner> {
+        let case = Case { deed, target, bounds };
+        let mut manners = Vec::new();
+        for (words, clauses) in self.words.iter().zip(self.clauses()) {
+            let mut request = None;
+            for clause in clauses {
+                if clause.mood == Mood::Request && case.is_asked_by(clause) {
+                    request = Some(clause);
+                } else if case.is_barred_by(clause, request) {
+                    request = None;
+                    manners.clear();
+                }
+            }
+            // "Keep src and delete everything else": the order within one message does not matter.
+            let is_kept = clauses.iter().any(|clause| case.is_spared_by(clause));
+            if request.is_some() && !is_kept && words.author == Author::Person {
+                manners.push(words.manner);
+            }
+        }
+        [Manner::Typed, Manner::SpokenWithWake, Manner::SpokenWithoutWake].into_iter().find(|it| manners.contains(it))
+    }
+
+    /// Whether the person named a place outside the workspaces, or a folder that holds it.
+    pub fn names(&self, target: &Target, bounds: &Bounds) -> bool {
+        let is_kept =
+            |clause: &Clause| clause.mood != Mood::Request && naming::mentions_place(&clause.words, target, bounds);
+        self.persons_texts().any(|text| naming::mentions_place(&token::tokens(text), target, bounds))
+            && !self.clauses().iter().flatten().any(is_kept)
+    }
+
+    pub fn gives(&self, address: &str) -> bool {
+        self.persons_texts().any(|text| address::gives(text, address))
+    }
+
+    fn persons_texts(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().filter(|words| words.author == Author::Person).flat_map(Words::texts).map(|(text, _)| text)
+    }
+
+    fn clauses(&self) -> &[Vec<Clause>] {
+        let read = |words: &Words| words.texts().flat_map(|(text, voice)| clauses(text, voice)).collect();
+        self.clauses.get_or_init(|| self.words.iter().map(read).collect())
+    }
+}
