@@ -8,7 +8,6 @@ use crate::markup::Markup;
 use crate::model::MAX_CALLS;
 use crate::{Model, ModelError, Output, Request};
 
-/// Steps that may call tools. One more follows, without them.
 const MAX_STEPS: usize = 8;
 const LAST_STEP: &str = "You have no tool calls left. Say what was done and what was not.";
 const FAULTS_TOLD: usize = 4;
@@ -35,6 +34,11 @@ pub trait Turn: Send {
     /// results. A step that fails is not recorded.
     async fn record(&mut self, messages: Vec<Message>);
 
+    /// Steps that may call tools. One more follows, without them.
+    fn most_steps(&self) -> usize {
+        MAX_STEPS
+    }
+
     /// What the tools run so far leave for the model to do.
     fn owed(&self) -> Owed {
         Owed::Answer
@@ -43,8 +47,9 @@ pub trait Turn: Send {
 
 /// Runs the model until it has answered. `Ok` means that the person has been told something.
 pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Turn) -> Result<(), ModelError> {
-    for number in 0..=MAX_STEPS {
-        if number == MAX_STEPS {
+    let last = turn.most_steps();
+    for number in 0..=last {
+        if number == last {
             request.tools.clear();
             request.instructions.without_tools = format!("{}\n\n{LAST_STEP}", request.instructions.with_tools);
         }
@@ -59,7 +64,7 @@ pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Tu
             turn.record(vec![step.into_message()]).await;
             return Ok(());
         }
-        if number == MAX_STEPS {
+        if number == last {
             break;
         }
         // Ending the text now, not when the next step starts, lets it be spoken while the tools run.

@@ -7,6 +7,9 @@ use futures::StreamExt;
 use crate::route::{Plan, Route};
 use crate::{Conductor, board, cards, refusal};
 
+/// Where a widget's action comes from, when it becomes a turn.
+pub const WIDGET_ENDPOINT: &str = "widget";
+
 impl Conductor {
     /// Returns once the click has been taken. Any reply goes on by itself.
     pub async fn click(&self, endpoint: EndpointId, gesture: Gesture) -> Result<(), Refusal> {
@@ -14,7 +17,7 @@ impl Conductor {
         let mut input = Input { gesture: Some(gesture.clone().into()), ..Input::typed(endpoint, Author::Person, "") };
         input.text = match gesture {
             Gesture::Answer { card, answer } => {
-                cards::answer_in_words(&cards::clicked(shared, &input, &card, &answer).await?, &answer)
+                cards::answer_in_words(&cards::clicked(shared, &input, &card, &answer).await?.card, &answer)
             }
             Gesture::Act { widget, revision, action } => {
                 match board::acted(&shared.board, &widget, revision, &action).await? {
@@ -27,6 +30,7 @@ impl Conductor {
                     (_, words) => {
                         // The second click of two is then a repeat of the first.
                         input.turn = TurnId::new(format!("{widget}@{revision}:{}", board::digest(&action)));
+                        input.endpoint = EndpointId::new(WIDGET_ENDPOINT);
                         words
                     }
                 }

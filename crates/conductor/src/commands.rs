@@ -8,12 +8,12 @@ use clark_store::{Ending, StoreError};
 
 use crate::board::Place;
 use crate::turn::{Conclusion, Turn};
-use crate::{Shared, board, cards, route};
+use crate::{Shared, board, cards, route, work};
 
 /// Each command, and what it does.
 pub const COMMANDS: [(&str, &str); 4] = [
     ("/new", "Start a new conversation"),
-    ("/stop", "Stop answering, ringing and asking"),
+    ("/stop", "Stop everything"),
     ("/help", "List the commands"),
     ("/demo", "Show a sample of every view"),
 ];
@@ -31,8 +31,21 @@ pub enum Command {
     Unpin,
 }
 
+/// What no card or ring may swallow: a slash command, or "stop everything".
+pub fn urgent(text: &str) -> Option<Command> {
+    slash(text).or_else(|| is("stop_everything", text).then_some(Command::Stop))
+}
+
+pub fn is_undo(text: &str) -> bool {
+    is("undo", text)
+}
+
+fn is(rule: &str, text: &str) -> bool {
+    Sentence::new(text).is_some_and(|sentence| GRAMMAR.accepts(rule, &sentence))
+}
+
 /// A slash and one word. "/etc/hosts" and "/new york" are messages.
-pub fn slash(text: &str) -> Option<Command> {
+fn slash(text: &str) -> Option<Command> {
     let word = text.trim().strip_prefix('/').filter(|word| word.chars().all(|letter| letter.is_ascii_alphabetic()))?;
     Some(match &*word.to_lowercase() {
         "new" => Command::New,
@@ -44,9 +57,8 @@ pub fn slash(text: &str) -> Option<Command> {
 }
 
 pub fn phrase(text: &str) -> Option<Command> {
-    let sentence = Sentence::new(text)?;
     let rules = [("new", Command::New), ("pin", Command::Pin), ("unpin", Command::Unpin)];
-    rules.into_iter().find(|(rule, _)| GRAMMAR.accepts(rule, &sentence)).map(|(_, command)| command)
+    rules.into_iter().find(|(rule, _)| is(rule, text)).map(|(_, command)| command)
 }
 
 pub async fn run(shared: &Shared, turn: &Turn, command: Command) -> Result<Conclusion, StoreError> {
@@ -64,9 +76,7 @@ pub async fn run(shared: &Shared, turn: &Turn, command: Command) -> Result<Concl
             "This is a new conversation.".into()
         }
         Command::Stop => {
-            route::interrupt_others(shared, turn, |_| true);
-            route::silence(shared, store.ringing_records().await?).await?;
-            cards::dismiss(shared, &turn.input).await?;
+            work::stop_everything(shared, &turn.input).await?;
             "Stopped.".into()
         }
         Command::Help => {

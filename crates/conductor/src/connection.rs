@@ -13,6 +13,7 @@ use crate::turn::{self, Turn};
 
 /// Turns in progress at once, from all endpoints.
 const MOST_RUNNING: usize = 256;
+const HOW_KEYS_GO_IN: &str = "Store a key with `clark secret set`, or on the card that I show when I need one.";
 
 /// Dropping it withdraws its draft. A committed turn carries on.
 pub struct Connection {
@@ -36,7 +37,7 @@ impl Connection {
 
     pub async fn send(&mut self, command: Command) {
         match command {
-            Command::Draft { input, revision } => self.draft(input, revision),
+            Command::Draft { input, revision } => self.draft(input, revision).await,
             Command::Commit { turn } => {
                 if let Some((draft, _)) = self.draft.take_if(|(draft, _)| draft.input.turn == turn) {
                     draft.commit();
@@ -47,7 +48,9 @@ impl Connection {
                     self.withdraw();
                 }
             }
-            Command::Heard { turn, offset } => heard(&self.shared, turn, offset).await,
+            Command::Heard { turn, offset } => heard(&self.shared, turn, offset, |_| true).await,
+            // Talking over Clark stops the voice, not running work.
+            Command::TalkedOver { turn, offset } => heard(&self.shared, turn, offset, |it| !it.is_at_work()).await,
         }
     }
 
@@ -68,14 +71,14 @@ impl Connection {
         std::mem::take(&mut self.events).filter_map(replies).boxed()
     }
 
-    fn draft(&mut self, input: Input, revision: Revision) {
+    async fn draft(&mut self, input: Input, revision: Revision) {
         self.withdraw();
         let turn = input.turn.clone();
-        let replies = self.start(input).unwrap_or_else(|refusal| stream::iter([Reply::Refused(refusal)]).boxed());
+        let replies = self.start(input).await.unwrap_or_else(|refusal| stream::iter([Reply::Refused(refusal)]).boxed());
         self.events.push(replies.map(move |reply| Event::Reply { turn: turn.clone(), revision, reply }).boxed());
     }
 
-    fn start(&mut self, input: Input) -> Result<BoxStream<'static, Reply>, Refusal> {
+    async fn start(&mut self, mut input: Input) -> Result<BoxStream<'static, Reply>, Refusal> {
         let refuse = |cause, reason| Err(Refusal { cause, reason });
         if input.text.len() > MAX_INPUT_BYTES {
             let reason = format!("That message is over the limit of {MAX_INPUT_BYTES} bytes. Send it in parts.");
@@ -84,6 +87,21 @@ impl Connection {
         if input.text.trim().is_empty() {
             return refuse(RefusalCause::Empty, "The message is empty.".into());
         }
+        let machine = self.shared.gate.machine.clone();
+        // A locked keyring can take long.
+        let screened = tokio::task::spawn_blocking(move || {
+            input.notes.iter_mut().for_each(|note| *note = machine.vault.redact(note));
+            machine.vault.find(&input.text).map_or(Ok(input), Err)
+        });
+        let input = match screened.await.unwrap_or_else(|_| Err("something that I could not check".into())) {
+            Ok(input) => input,
+            Err(key) => {
+                return refuse(
+                    RefusalCause::Secret,
+                    format!("That holds {key}, so I have neither kept nor sent it. {HOW_KEYS_GO_IN}"),
+                );
+            }
+        };
         let mut running = self.shared.running();
         if let Some(first) = running.get(&input.turn) {
             return turn::check_repeat(&first.input, &input).map(|()| first.log.follow());
@@ -92,7 +110,7 @@ impl Connection {
             let reason = format!("I'm already answering {MOST_RUNNING} messages. Send it again in a moment.");
             return refuse(RefusalCause::Unavailable, reason);
         }
-        let turn = Arc::new(Turn::new(input));
+        let turn = Arc::new(Turn::new(input, self.shared.gate.stop_signal()));
         running.insert(turn.input.turn.clone(), turn.clone());
         let task = tokio::spawn(turn::conduct(self.shared.clone(), turn.clone()));
         let replies = turn.log.follow();
@@ -114,10 +132,14 @@ impl Drop for Connection {
     }
 }
 
-async fn heard(shared: &Shared, id: TurnId, offset: usize) {
+async fn heard(shared: &Shared, id: TurnId, offset: usize, ends: fn(&Turn) -> bool) {
     let running = shared.running().get(&id).cloned();
     if let Some(turn) = running.filter(|turn| turn.is_committed()) {
-        turn.interrupt.cancel();
+        if ends(&turn) {
+            turn.interrupt.cancel();
+        } else {
+            turn.go_unheard();
+        }
         // Its row must exist before it can be marked.
         tokio::select! { () = turn.accepted() => {}, () = turn.log.ended() => {} }
     }

@@ -81,6 +81,13 @@ async fn recover(shared: &Shared, input: Input) -> Result<(), StoreError> {
     let Some(stored) = store.turn(input.turn.clone()).await?.filter(|it| it.state == TurnState::Open) else {
         return Ok(());
     };
+    // Its task is reported by the supervisor.
+    if input.author == Author::Automation {
+        if let Some(asked) = store.card_of(input.turn.clone()).await? {
+            store.dismiss_card(asked.card.id, input.turn.clone()).await?;
+        }
+        return close(shared, &input, "I was shut down partway through.").await;
+    }
     if stored.messages.len() == 1 && !store.began_effects(input.turn.clone()).await? {
         return store.end_turn(input.turn, Vec::new(), Ending::Kept).await;
     }

@@ -1,23 +1,31 @@
 //! What an input becomes. Speech and typing both arrive through [`Connection::send`].
 
+mod arrival;
 mod board;
+mod calls;
 mod cards;
 mod click;
 mod commands;
 mod connection;
 mod context;
+mod grounds;
+mod judge;
 mod kept;
 mod log;
+mod outside;
 mod patience;
 mod refusal;
 mod route;
 mod think;
 mod turn;
+mod undo;
+mod work;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use clark_agent::Model;
+use clark_jobs::Tasks;
 use clark_pack::{Gate, Pack, Permit, StoreError, Surroundings, Tool, ToolError, tool};
 use clark_protocol::{ConversationId, EndpointId, Input, Reply, TurnId};
 use clark_store::StoredCard;
@@ -26,7 +34,7 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, broadcast, watch};
 
 pub use board::{Board, Place, Widget};
-pub use cards::{answer_in_words, expiry as card_expiry, hint as card_hint};
+pub use cards::{Purpose, answer_in_words, expiry as card_expiry, hint as card_hint};
 pub use commands::COMMANDS;
 pub use connection::Connection;
 use turn::{Activity, Turn};
@@ -56,6 +64,9 @@ struct Shared {
     packs: Vec<Arc<dyn Pack>>,
     tools: Vec<Arc<dyn Tool>>,
     board: Board,
+    tasks: Tasks,
+    /// Held by the task that is next to ask the person.
+    asking: tokio::sync::Mutex<()>,
     models: watch::Receiver<ModelState>,
     /// Drafts, and turns that are being answered.
     running: Mutex<HashMap<TurnId, Arc<Turn>>>,
@@ -90,13 +101,22 @@ impl Exchange {
 }
 
 impl Conductor {
-    pub fn new(Parts { surroundings, gate, packs, models }: Parts) -> Self {
-        let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 2] {
-            [Arc::new(board::ShowView::new(shared.clone())), tool(cards::AskUser(shared.clone()))]
+    pub fn new(Parts { surroundings, gate, mut packs, models }: Parts) -> Self {
+        let tasks = Tasks::new(&surroundings);
+        packs.push(Arc::new(tasks.clone()));
+        let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 4] {
+            [
+                Arc::new(board::ShowView::new(shared.clone())),
+                tool(cards::AskUser(shared.clone())),
+                tool(cards::AskSecret(shared.clone())),
+                tool(undo::Undo(shared.clone())),
+            ]
         };
         Self(Arc::new_cyclic(|shared| Shared {
             tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
             board: Board::new(surroundings.clone(), packs.clone()),
+            tasks,
+            asking: Default::default(),
             surroundings,
             gate,
             packs,
@@ -122,6 +142,10 @@ impl Conductor {
         self.0.running().values().filter(|turn| turn.is_committed()).cloned().map(Exchange).collect()
     }
 
+    pub fn gate(&self) -> &Gate {
+        &self.0.gate
+    }
+
     pub fn board(&self) -> &Board {
         &self.0.board
     }
@@ -135,7 +159,7 @@ impl Conductor {
         self.0.model_wanted.notified().await;
     }
 
-    /// What a daemon does between messages: it runs the schedule, answers kept requests when a model
+    /// What a daemon does between messages: it runs the schedule and the tasks, answers kept requests when a model
     /// arrives, and keeps the model ready. Never returns.
     pub async fn attend(&self) {
         let shared = &self.0;
@@ -143,6 +167,7 @@ impl Conductor {
             clark_jobs::run(shared.surroundings.clone(), shared.packs.clone()),
             kept::answer_when_possible(shared),
             context::keep_prepared(shared),
+            shared.tasks.supervise(self),
         );
     }
 }
@@ -150,6 +175,13 @@ impl Conductor {
 impl Shared {
     fn running(&self) -> MutexGuard<'_, HashMap<TurnId, Arc<Turn>>> {
         locked(&self.running)
+    }
+
+    /// The other turns that are being answered in this input's conversation.
+    fn under_way_before(&self, input: &Input) -> Vec<Arc<Turn>> {
+        let is_other =
+            |turn: &&Arc<Turn>| turn.input.turn != input.turn && turn.input.conversation == input.conversation;
+        self.running().values().filter(is_other).filter(|turn| turn.is_committed()).cloned().collect()
     }
 
     fn now(&self) -> Timestamp {

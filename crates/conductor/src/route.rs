@@ -3,14 +3,17 @@
 use clark_agent::Owed;
 use clark_language::Language;
 use clark_pack::Phrase;
-use clark_protocol::{Author, CardKind, ConversationId, Gesture, Input, Message, Part, Refusal, ToolCall, ToolResult};
-use clark_store::{Claim, Pending, Record, StoreError, StoredCard, StoredTurn, TurnState};
+use clark_protocol::{
+    AnsweredBy, Author, CardKind, ConversationId, Gesture, Input, Refusal, ToolCall, ToolResult, TurnId,
+};
+use clark_store::{Claim, Ending, Pending, Record, StoreError, StoredCard, StoredTurn, TurnState};
 use jiff::SignedDuration;
 use serde_json::Value;
 
+use crate::calls::{self, Caller};
 use crate::commands::{self, Command};
-use crate::turn::{Activity, Conclusion, Turn};
-use crate::{Shared, board, cards, kept, refusal, think};
+use crate::turn::{Conclusion, Turn};
+use crate::{Shared, board, cards, grounds, kept, refusal, think};
 
 /// How long a pack's question stays open, and "that" means the last request.
 const QUESTION_LASTS: SignedDuration = SignedDuration::from_mins(2);
@@ -35,7 +38,24 @@ pub enum Route {
         tool: String,
         arguments: Value,
     },
+    /// The call that the person has just allowed.
+    Approved {
+        call: ToolCall,
+        caller: Caller,
+        digest: String,
+    },
     Model,
+}
+
+impl Route {
+    /// Whether it goes ahead even when the request cannot be stored.
+    pub fn is_urgent(&self, shared: &Shared) -> bool {
+        match self {
+            Self::Dismiss(_) | Self::Stop | Self::Command(Command::Stop) => true,
+            Self::Call { tool, .. } => shared.tools.iter().any(|it| it.spec().name == *tool && it.is_urgent()),
+            _ => false,
+        }
+    }
 }
 
 /// What an input will do once it is committed.
@@ -44,11 +64,14 @@ pub struct Plan {
     pub claim: Option<Claim>,
     /// For the model, beside the input's own.
     pub notes: Vec<String>,
+    /// As in [`clark_protocol::Grounds`].
+    pub follows: Option<TurnId>,
+    pub agreed_to: Option<String>,
 }
 
 impl From<Route> for Plan {
     fn from(route: Route) -> Self {
-        Self { route, claim: None, notes: Vec::new() }
+        Self { route, claim: None, notes: Vec::new(), follows: None, agreed_to: None }
     }
 }
 
@@ -56,12 +79,13 @@ impl From<Route> for Plan {
 pub async fn plan(shared: &Shared, input: &Input) -> Result<Plan, Refusal> {
     match input.gesture.as_deref() {
         Some(Gesture::Answer { card, answer }) => {
-            let card = cards::clicked(shared, input, card, answer).await?;
-            Ok(cards::answered(&card, answer.clone(), Language::of(&card.question)))
+            let stored = cards::clicked(shared, input, card, answer).await?;
+            Ok(cards::answered(&stored, answer.clone(), Language::of(&stored.card.question)))
         }
         Some(Gesture::Act { widget, revision, action }) => {
             Ok(board::acted(&shared.board, widget, *revision, action).await?.0)
         }
+        None if input.author == Author::Automation => Ok(Route::Model.into()),
         None => interpret(shared, input).await.map_err(refusal::unsaved),
     }
 }
@@ -72,7 +96,7 @@ pub async fn plan_again(shared: &Shared, input: &Input) -> Route {
 }
 
 async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
-    if let Some(command) = commands::slash(&input.text) {
+    if let Some(command) = commands::urgent(&input.text) {
         return Ok(Route::Command(command).into());
     }
     if clark_language::is_dismissal(&input.text) {
@@ -85,17 +109,21 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
     let question = previous.as_ref().and_then(|previous| previous.pending.as_ref());
     let mut to_card = None;
     if let Some(stored) = cards::open_to(shared, input).await? {
-        match cards::hear(&stored, &input.text) {
+        match cards::hear(shared, &stored, input, previous.as_ref()) {
             // Phrases come first if the card could not tell, takes any words at all, or is older than a pack's question.
             unsure @ Some(Plan { route: Route::AskAgain { among: Some(_), .. }, .. }) => to_card = unsure,
             Some(plan) if stored.card.kind != CardKind::Text && question.is_none() => return Ok(plan),
             other => to_card = other,
         }
     }
-    if let Some(previous) = previous.as_ref().filter(|_| clark_language::is_retraction(&input.text))
+    if let Some(previous) =
+        previous.as_ref().filter(|_| clark_language::is_retraction(&input.text) || commands::is_undo(&input.text))
         && let Some(route) = take_back(shared, previous).await
     {
         return Ok(route.into());
+    }
+    if commands::is_undo(&input.text) {
+        return Ok(Route::Call { tool: "undo".into(), arguments: serde_json::json!({}) }.into());
     }
     let is_stop = clark_language::is_stop(&input.text);
     if !is_stop && input.notes.is_empty() {
@@ -111,8 +139,9 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
             return Ok(plan);
         }
     }
-    let otherwise = if is_stop { Route::Stop } else { Route::Model };
-    Ok(to_card.unwrap_or(otherwise.into()))
+    Ok(to_card.unwrap_or_else(|| {
+        if is_stop { Route::Stop.into() } else { grounds::for_model(shared, input, previous.as_ref()) }
+    }))
 }
 
 async fn take_back(shared: &Shared, previous: &StoredTurn) -> Option<Route> {
@@ -175,18 +204,29 @@ pub async fn follow(shared: &Shared, turn: &Turn, request: &Input, route: Route)
         Route::Say(words) => turn.host_answer(&words, None),
         Route::Ask { question, pending } => turn.host_answer(&question, Some(pending)),
         Route::Call { tool, arguments } => {
-            // Nine letters and digits, which is all that the strictest model server takes back as an id.
-            let id = clark_protocol::TurnId::random().as_str().replace('-', "")[..9].to_owned();
-            let call = ToolCall { id, name: tool, arguments };
-            let result = call_tool(shared, turn, &call).await;
-            let mut conclusion = turn.host_answer(&result.text, None);
-            // A model that later reads an answer with no call behind it learns to claim without acting.
-            let steps = [Part::Call(call), Part::Result(result)].map(|part| Message::new(Author::Host, vec![part]));
-            conclusion.messages.splice(..0, steps);
-            conclusion
+            let call = calls::host_call(tool, arguments);
+            let result = calls::call(shared, turn, request, &call, Caller::Host, None).await;
+            answer_with(turn, call, result)
         }
-        Route::Model => think::think(shared, turn, request).await?,
+        Route::Approved { call, caller, digest } => {
+            let call = calls::host_call(call.name, call.arguments);
+            let result = calls::call(shared, turn, request, &call, caller, Some(digest)).await;
+            if caller == Caller::Host || turn.owed() == Owed::Nothing || turn.stop.is_cancelled() {
+                return Ok(answer_with(turn, call, result));
+            }
+            think::think(shared, turn, request, calls::as_steps(call, result)).await?
+        }
+        Route::Model => think::think(shared, turn, request, Vec::new()).await?,
     })
+}
+
+/// The result is the answer, unless the call has led to a card.
+fn answer_with(turn: &Turn, call: ToolCall, result: ToolResult) -> Conclusion {
+    let said = if turn.owed() == Owed::Nothing { turn.take_interposed() } else { vec![turn.say(&result.text)] };
+    Conclusion {
+        messages: [calls::as_steps(call, result), said].concat(),
+        ending: Ending::Done(AnsweredBy::Host, None),
+    }
 }
 
 pub async fn silence(shared: &Shared, ringing: Vec<(String, Record)>) -> Result<(), StoreError> {
@@ -198,30 +238,15 @@ pub async fn silence(shared: &Shared, ringing: Vec<(String, Record)>) -> Result<
     Ok(())
 }
 
-/// The one way from a turn to a tool, for the model and for phrases.
-pub async fn call_tool(shared: &Shared, turn: &Turn, call: &ToolCall) -> ToolResult {
-    turn.accepted().await;
-    turn.activity.send_replace(Activity::Tool);
-    turn.interpose("", Owed::Answer);
-    let outcome = match shared.tools.iter().find(|tool| tool.spec().name == call.name) {
-        Some(tool) => shared.gate.call(&**tool, call.arguments.clone(), &turn.input).await.map_err(|e| e.to_string()),
-        None => Err(format!("There is no tool called {}.", call.name)),
-    };
-    ToolResult { call: call.id.clone(), failed: outcome.is_err(), text: outcome.unwrap_or_else(|cause| cause) }
-}
-
 /// Interrupts the chosen replies that were under way in this conversation before `turn`, and counts them.
 pub fn interrupt_others(shared: &Shared, turn: &Turn, chosen: impl Fn(&Input) -> bool) -> usize {
     // A reply may be written long before it has been spoken.
     if turn.began.is_some() && turn.input.conversation == ConversationId::main() {
         let _ = shared.hush.send(turn.input.endpoint.clone());
     }
-    let running = shared.running();
-    let others = running.values().filter(|other| {
-        other.began < turn.began
-            && other.is_committed()
-            && other.input.conversation == turn.input.conversation
-            && chosen(&other.input)
-    });
+    let others = shared
+        .under_way_before(&turn.input)
+        .into_iter()
+        .filter(|other| other.began < turn.began && chosen(&other.input));
     others.inspect(|other| other.interrupt.cancel()).count()
 }

@@ -8,11 +8,16 @@ use clark_protocol::{AnsweredBy, Author, Input, Manner, Message, Reply, ToolCall
 use clark_store::{Ending, StoreError};
 use futures::future::join_all;
 
+use crate::arrival::{self, Arrival};
+use crate::calls::{self, Caller};
 use crate::turn::{Activity, Conclusion, Turn};
 use crate::{ModelState, Shared, context, route};
 
 /// How long to wait for an interrupted reply to store what it had said. One inside a slow tool takes longer.
 const SETTLING: Duration = Duration::from_millis(100);
+
+const STEPS: usize = 16;
+const STEPS_IN_A_TASK: usize = 80;
 
 enum Halt {
     NoModel(String),
@@ -21,15 +26,27 @@ enum Halt {
     Interrupted,
 }
 
-pub async fn think(shared: &Shared, turn: &Turn, request: &Input) -> Result<Conclusion, StoreError> {
-    let mut steps = Steps { shared, turn, unrecorded: String::new(), recorded: 0, unsaved: None };
+/// `done` is a step that the host has taken already, which the model goes on from.
+pub async fn think(
+    shared: &Shared,
+    turn: &Turn,
+    request: &Input,
+    done: Vec<Message>,
+) -> Result<Conclusion, StoreError> {
+    let recorded = usize::from(!done.is_empty());
+    if recorded > 0 {
+        shared.surroundings.store.add_messages(request.turn.clone(), done.clone()).await?;
+        turn.activity.send_replace(Activity::Model);
+    }
+    let mut steps = Steps { shared, turn, request, unrecorded: String::new(), recorded, unsaved: None };
+    let arrival = arrival::of(&request.text);
     let work = async {
         // Typing is committed at once, so it can wait to read what the reply that it ends had said.
-        if turn.input.manner == Manner::Typed {
-            take_over(shared, turn).await;
-            converse(&mut steps, request).await
+        if turn.input.manner == Manner::Typed || request.notes.iter().any(|note| note == arrival::STEERING_NOTE) {
+            take_over(shared, turn, arrival).await;
+            converse(&mut steps, arrival, done).await
         } else {
-            tokio::join!(take_over(shared, turn), converse(&mut steps, request)).1
+            tokio::join!(take_over(shared, turn, arrival), converse(&mut steps, arrival, done)).1
         }
     };
     let outcome = tokio::select! {
@@ -40,13 +57,16 @@ pub async fn think(shared: &Shared, turn: &Turn, request: &Input) -> Result<Conc
         return Err(error);
     }
 
-    let untouched = steps.recorded == 0 && steps.unrecorded.is_empty();
+    // A task is never kept: it fails, and is reported.
+    let untouched = steps.recorded == 0 && steps.unrecorded.is_empty() && turn.waiting.is_none();
     let mut conclusion = match outcome {
         Ok(()) => Conclusion { messages: Vec::new(), ending: Ending::Done(AnsweredBy::Model, None) },
-        Err(Halt::NoModel(why)) => keep(turn, &why),
+        Err(Halt::NoModel(why)) if untouched => keep(turn, &why),
+        Err(Halt::NoModel(why)) => turn.failure(&why),
         Err(Halt::Model(error)) if error.is_unreachable() && untouched => keep(turn, &error.to_string()),
         Err(Halt::Model(error)) => turn.failure(&error.to_string()),
         Err(Halt::Store(error)) => return Err(error),
+        Err(Halt::Interrupted) if turn.stop.is_cancelled() => turn.failure("(Stopped.)"),
         Err(Halt::Interrupted) => turn.failure("(Interrupted.)"),
     };
     if !steps.unrecorded.is_empty() {
@@ -56,10 +76,16 @@ pub async fn think(shared: &Shared, turn: &Turn, request: &Input) -> Result<Conc
 }
 
 /// The person's new request ends the reply to their last one. Programs are answered side by side.
-async fn take_over(shared: &Shared, turn: &Turn) {
+async fn take_over(shared: &Shared, turn: &Turn, arrival: Arrival) {
     turn.accepted().await;
-    if turn.input.author == Author::Person {
-        route::interrupt_others(shared, turn, |other| other.author == Author::Person);
+    let is_persons = |other: &Input| other.author == Author::Person;
+    if !is_persons(&turn.input) {
+        return;
+    }
+    route::interrupt_others(shared, turn, |other| is_persons(other) && arrival != Arrival::Beside);
+    if arrival == Arrival::Steers {
+        let steered = shared.under_way_before(&turn.input).into_iter().filter(|other| other.interrupt.is_cancelled());
+        join_all(steered.collect::<Vec<_>>().iter().map(|other| other.log.ended())).await;
     }
 }
 
@@ -75,8 +101,8 @@ async fn interrupted(turn: &Turn) {
     let _ = turn.activity.subscribe().wait_for(|activity| *activity != Activity::Tool).await;
 }
 
-async fn converse(steps: &mut Steps<'_>, input: &Input) -> Result<(), Halt> {
-    let Steps { shared, turn, .. } = *steps;
+async fn converse(steps: &mut Steps<'_>, arrival: Arrival, done: Vec<Message>) -> Result<(), Halt> {
+    let Steps { shared, turn, request: input, .. } = *steps;
     let ending: Vec<_> = shared.running().values().filter(|other| other.interrupt.is_cancelled()).cloned().collect();
     let _ = tokio::time::timeout(SETTLING, join_all(ending.iter().map(|other| other.log.ended()))).await;
 
@@ -90,13 +116,15 @@ async fn converse(steps: &mut Steps<'_>, input: &Input) -> Result<(), Halt> {
         Ok(ModelState::Loading) | Err(_) => return Err(Halt::NoModel("The language model stopped loading.".into())),
     };
     turn.activity.send_replace(Activity::Model);
-    let request = context::request(shared, input).await.map_err(Halt::Store)?;
+    let mut request = context::request(shared, input, arrival).await.map_err(Halt::Store)?;
+    request.messages.extend(done);
     clark_agent::converse(&*model, request, steps).await.map_err(Halt::Model)
 }
 
 struct Steps<'a> {
     shared: &'a Shared,
     turn: &'a Turn,
+    request: &'a Input,
     /// The text of the step in progress.
     unrecorded: String,
     recorded: usize,
@@ -118,7 +146,11 @@ impl clark_agent::Turn for Steps<'_> {
         if self.turn.owed() == Owed::Nothing {
             return not_run("the person has yet to answer your question");
         }
-        route::call_tool(self.shared, self.turn, call).await
+        calls::call(self.shared, self.turn, self.request, call, Caller::Model, None).await
+    }
+
+    fn most_steps(&self) -> usize {
+        if self.turn.waiting.is_some() { STEPS_IN_A_TASK } else { STEPS }
     }
 
     fn owed(&self) -> Owed {

@@ -2,10 +2,12 @@
 
 use std::collections::hash_map::Entry;
 use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use clark_agent::Owed;
+use clark_pack::Evidence;
 use clark_protocol::{Answer, AnsweredBy, Author, Input, Message, Refusal, RefusalCause, Reply, WidgetId};
 use clark_store::{Claim, Ending, Pending, StoredTurn};
 use futures::FutureExt;
@@ -15,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::log::Log;
 use crate::refusal::{self, unsaved};
 use crate::route::{Plan, Route};
-use crate::{Exchange, Shared, locked, patience, route};
+use crate::{Exchange, Shared, grounds, locked, patience, route};
 
 const BUG: &str = "Something went wrong inside me. Check the result before you ask again.";
 
@@ -26,6 +28,13 @@ pub struct Turn {
     pub log: Log,
     /// Ends the reply. A tool that is running still finishes.
     pub interrupt: CancellationToken,
+    /// Ends its tools too.
+    pub stop: CancellationToken,
+    /// For a task: set while it waits for approval.
+    pub waiting: Option<watch::Sender<bool>>,
+    evidence: Mutex<Vec<Evidence>>,
+    /// It was talked over, so its answer has to be announced.
+    is_unheard: AtomicBool,
     pub activity: watch::Sender<Activity>,
     stage: watch::Sender<Stage>,
     /// What the host has said during the model's step, and what that leaves the model to do.
@@ -57,9 +66,13 @@ pub struct Conclusion {
 }
 
 impl Turn {
-    pub fn new(input: Input) -> Self {
+    pub fn new(input: Input, stop: CancellationToken) -> Self {
         Self {
             input,
+            stop,
+            waiting: None,
+            evidence: Mutex::default(),
+            is_unheard: AtomicBool::new(false),
             began: Some(Instant::now()),
             log: Log::default(),
             interrupt: CancellationToken::new(),
@@ -68,6 +81,24 @@ impl Turn {
             interposed: Mutex::new((Vec::new(), Owed::Answer)),
             stand_in: Mutex::default(),
         }
+    }
+
+    pub fn in_task(input: Input, stop: CancellationToken, waiting: watch::Sender<bool>) -> Self {
+        Self { waiting: Some(waiting), ..Self::new(input, stop) }
+    }
+
+    /// What each of its calls on files, commands and pages came to.
+    pub fn evidence(&self) -> MutexGuard<'_, Vec<Evidence>> {
+        locked(&self.evidence)
+    }
+
+    /// Whether it is doing something, and not only talking.
+    pub fn is_at_work(&self) -> bool {
+        *self.activity.borrow() == Activity::Tool || !self.evidence().is_empty()
+    }
+
+    pub fn go_unheard(&self) {
+        self.is_unheard.store(true, Relaxed);
     }
 
     pub fn commit(&self) {
@@ -129,13 +160,20 @@ pub async fn conduct(shared: Arc<Shared>, turn: Arc<Turn>) {
     // Even a refusal waits, so that a draft leaves the table only by its own connection's word.
     turn.reached(Stage::Committed).await;
     shared.running().remove(&turn.input.turn);
+    if let Reply::Done(answer) = &last
+        && turn.is_unheard.load(Relaxed)
+        && !turn.interrupt.is_cancelled()
+    {
+        shared.surroundings.notify(answer.text.trim().rsplit('\n').next().unwrap_or_default().into());
+    }
     turn.log.push(last);
 }
 
 /// Answers a kept request. It is open while it runs, so after a crash its effects are not repeated.
 /// Returns None if it was not answered after all.
 pub async fn resume(shared: &Shared, input: Input) -> Option<Answer> {
-    let (id, turn) = (input.turn.clone(), Arc::new(Turn { began: None, ..Turn::new(input) }));
+    let (id, turn) =
+        (input.turn.clone(), Arc::new(Turn { began: None, ..Turn::new(input, shared.gate.stop_signal()) }));
     match shared.running().entry(id.clone()) {
         Entry::Vacant(place) => place.insert(turn.clone()),
         Entry::Occupied(_) => return None,
@@ -164,12 +202,14 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
     }
     // A bug in a pack or an adapter must not leave the person waiting for ever.
     let planned = AssertUnwindSafe(route::plan(shared, &turn.input)).catch_unwind().await;
-    let Plan { route, claim, notes } =
-        planned.unwrap_or_else(|_| Err(Refusal { cause: RefusalCause::Unavailable, reason: BUG.into() }))?;
-    let request = Input { notes: [turn.input.notes.clone(), notes].concat(), ..turn.input.clone() };
+    let plan = planned.unwrap_or_else(|_| Err(Refusal { cause: RefusalCause::Unavailable, reason: BUG.into() }))?;
+    let request = grounds::request(shared, &turn.input, &plan).await.map_err(unsaved)?;
+    let Plan { route, claim, .. } = plan;
+    let is_urgent = route.is_urgent(shared);
     let accept = async {
         turn.reached(Stage::Committed).await;
-        let is_first = store.begin_turn(request.clone(), shared.now(), claim.clone()).await.map_err(unsaved)?;
+        let begun = store.begin_turn(request.clone(), shared.now(), claim.clone()).await;
+        let is_first = begun.or_else(|error| if is_urgent { Ok(true) } else { Err(unsaved(error)) })?;
         match (claim, is_first) {
             (Some(Claim::Card { .. }), false) => return Err(refusal::card_closed()),
             (_, false) => return Err(refusal::widget_changed()),

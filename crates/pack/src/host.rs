@@ -68,6 +68,11 @@ impl Host {
         self.shared.store.change_records(self.pack, remove, put).await
     }
 
+    /// Its live view has changed, though its records have not.
+    pub fn redraw(&self) {
+        self.shared.store.touch_records();
+    }
+
     pub fn notify(&self, text: String) {
         self.shared.notify(text);
     }

@@ -12,7 +12,7 @@ use clark_widgets::View;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub use clark_effects::{Gate, Permit, Tool, ToolError};
+pub use clark_effects::*;
 pub use clark_store::{Record, Store, StoreError};
 pub use clock::{ManualClock, SystemClock, WallClock};
 pub use host::{Host, Lifetime, Surroundings};
@@ -54,6 +54,11 @@ pub trait Pack: Send + Sync {
     /// What it keeps on the screen just now. It is asked again whenever its records change.
     async fn live_view(&self) -> Result<Option<LiveView>, StoreError> {
         Ok(None)
+    }
+
+    /// Whether it has work running that Stop would end.
+    fn is_working(&self) -> bool {
+        false
     }
 
     /// The record's time has come, perhaps long ago. Unless this removes or reschedules it, it comes again.

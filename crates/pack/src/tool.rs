@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clark_effects::{Permit, Tool, ToolError};
+use clark_effects::{Permit, Site, Tool, ToolError};
 use clark_protocol::{Effect, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -16,10 +16,14 @@ pub trait TypedTool: Send + Sync + 'static {
     const NAME: &'static str;
     /// For the model. Every word is read at each turn, so keep it short.
     const DESCRIPTION: &'static str;
+    /// Each of these is as [`Tool`] describes it.
     const FOR_MODEL: bool = true;
+    const READS_OUTSIDE: bool = false;
+    const RUNS_COMMANDS: bool = false;
+    const IS_URGENT: bool = false;
     type Arguments: DeserializeOwned + JsonSchema + Send;
 
-    fn plan(&self, arguments: &Self::Arguments) -> Vec<Effect>;
+    fn plan(&self, arguments: &Self::Arguments, site: &Site) -> Result<Vec<Effect>, ToolError>;
 
     async fn run(&self, arguments: Self::Arguments, permit: Permit) -> Result<String, ToolError>;
 }
@@ -52,8 +56,20 @@ impl<T: TypedTool> Tool for Erased<T> {
         T::FOR_MODEL
     }
 
-    fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError> {
-        Ok(self.typed.plan(&T::Arguments::deserialize(arguments)?))
+    fn reads_outside(&self) -> bool {
+        T::READS_OUTSIDE
+    }
+
+    fn runs_commands(&self) -> bool {
+        T::RUNS_COMMANDS
+    }
+
+    fn is_urgent(&self) -> bool {
+        T::IS_URGENT
+    }
+
+    fn plan(&self, arguments: &Value, site: &Site) -> Result<Vec<Effect>, ToolError> {
+        self.typed.plan(&T::Arguments::deserialize(arguments)?, site)
     }
 
     async fn run(&self, permit: Permit) -> Result<String, ToolError> {

@@ -13,6 +13,10 @@ pub enum CardKind {
     Multiple,
     Confirm,
     Text,
+    /// The host's own: leave for one call.
+    Approval,
+    /// The host's own: a secret, which is entered on the card and is never part of a message.
+    Secret,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -79,15 +79,24 @@ pub enum Target {
     /// Absolute, with links resolved.
     Path(PathBuf),
     /// Some of what is under a folder. `pattern` is a glob, if one is known.
-    Within { folder: PathBuf, pattern: Option<String> },
+    Within {
+        folder: PathBuf,
+        pattern: Option<String>,
+    },
     /// A URL, a host or a mail address.
     Address(String),
     /// In words that can be spoken.
     Named(String),
     /// A git branch or tag. An empty `remote` or `name` is the one that git picks.
-    Branch { remote: String, name: String },
+    Branch {
+        remote: String,
+        name: String,
+    },
     /// What a command acts on away from files. `names` are those of its arguments that say what.
-    Command { line: String, names: Vec<String> },
+    Command {
+        line: String,
+        names: Vec<String>,
+    },
     Unknown,
 }
 

@@ -73,6 +73,8 @@ pub enum RefusalCause {
     TooLong,
     /// The id belongs to a different message.
     IdTaken,
+    /// It holds a key or a password.
+    Secret,
     /// It answers a card, or acts on a widget, that has changed or gone.
     Stale,
     /// Clark cannot take it now; the same message may be sent again.

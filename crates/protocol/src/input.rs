@@ -44,6 +44,18 @@ pub struct Input {
     pub notes: Vec<String>,
     /// The click that the text puts into words.
     pub gesture: Option<Box<Gesture>>,
+    pub grounds: Box<Grounds>,
+}
+
+/// What a request stands on, beside its own words. Only the host sets these.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Grounds {
+    /// Where the person ran `clark ask`.
+    pub folder: Option<String>,
+    /// The turn whose request this carries on, so that the words of that one still count.
+    pub follows: Option<TurnId>,
+    /// For a plain yes: the question that the person had just heard.
+    pub agreed_to: Option<String>,
 }
 
 impl Input {
@@ -64,6 +76,7 @@ impl Input {
             replaces: None,
             notes: Vec::new(),
             gesture: None,
+            grounds: Box::default(),
         }
     }
 }
@@ -82,6 +95,8 @@ pub enum Command {
     Withdraw { turn: TurnId },
     /// The reply was cut short, and the person heard this many bytes of its text.
     Heard { turn: TurnId, offset: usize },
+    /// The same, by a new request. That one decides what becomes of any work under way.
+    TalkedOver { turn: TurnId, offset: usize },
 }
 
 impl Command {

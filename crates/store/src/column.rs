@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 /// Any value, as JSON.
 pub struct Json<T>(pub T);
 /// A unit variant, as its bare name.
+#[derive(Clone, Copy)]
 pub struct Name<T>(pub T);
 /// An instant, as milliseconds since the Unix epoch.
 pub struct Millis(pub Timestamp);

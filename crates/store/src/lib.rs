@@ -20,12 +20,16 @@ use tokio::sync::{mpsc, oneshot, watch};
 pub use cards::StoredCard;
 pub use conversations::EarlierConversation;
 pub use events::{Change, StoredEvent};
-pub use ledger::{LedgerEntry, Outcome};
+pub use ledger::{Audited, Basis, Begun, Entry, Outcome};
 pub use records::Record;
 pub use turns::{Claim, Ending, Pending, StoredTurn, TurnState};
 pub use widgets::{NewWidget, StoredWidget};
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001.sql")), M::up(include_str!("migrations/002.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("migrations/001.sql")),
+    M::up(include_str!("migrations/002.sql")),
+    M::up(include_str!("migrations/003.sql")),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -73,14 +77,17 @@ impl Store {
         }
         // FULL syncs the log at each commit, so what is acknowledged survives a power cut.
         db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+             PRAGMA temp_store = MEMORY",
         )
         .map_err(|e| failed(e.into()))?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut db).map_err(|e| failed(e.into()))?;
+        ledger::close_unknown(&mut db).map_err(|e| failed(e.into()))?;
 
         let (jobs, mut queue) = mpsc::channel::<Job>(256);
         let serve = move || {
             while let Some(job) = queue.blocking_recv() {
+                records::write_back(&mut db);
                 job(&mut db);
             }
         };

@@ -1,12 +1,26 @@
 //! The packs' records, which are also the schedule.
 
 use jiff::Timestamp;
-use rusqlite::Params;
+use rusqlite::{Connection, ErrorCode, Params};
 use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::column::{Json, Millis};
-use crate::{Result, Store};
+use crate::{Result, Store, StoreError};
+
+/// A temporary table takes the place of the stored one in every query that names it.
+const IN_MEMORY: &str = "CREATE TEMP TABLE records (pack, key, value, due, ringing, PRIMARY KEY (pack, key));
+    INSERT INTO temp.records SELECT pack, key, value, due, ringing FROM main.records";
+
+/// Stores the records again, if they are being held in memory and there is room now.
+pub(crate) fn write_back(db: &mut Connection) {
+    let is_held = db.prepare_cached("SELECT 1 FROM temp.sqlite_schema").and_then(|mut any| any.exists([]));
+    let back = "DELETE FROM main.records; INSERT INTO main.records SELECT * FROM temp.records";
+    if is_held == Ok(true) && db.transaction().and_then(|it| it.execute_batch(back).and_then(|()| it.commit())).is_ok()
+    {
+        let _ = db.execute_batch("DROP TABLE temp.records");
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -19,21 +33,32 @@ pub struct Record {
 }
 
 impl Store {
-    /// Removes and writes records of one pack, all or nothing.
+    /// Removes and writes records of one pack, all or nothing. If the disk is full they are held in memory until it
+    /// is not, so that an alarm still rings and can be silenced. New requests are refused meanwhile.
     pub async fn change_records(&self, pack: &'static str, remove: Vec<String>, put: Vec<Record>) -> Result<()> {
-        self.run(move |db| {
-            for key in remove {
+        let change = move |db: &Connection| {
+            for key in &remove {
                 db.prepare_cached("DELETE FROM records WHERE pack = ? AND key = ?")?.execute((pack, key))?;
             }
-            for Record { key, value, due, ringing } in put {
+            for Record { key, value, due, ringing } in &put {
                 db.prepare_cached("REPLACE INTO records (pack, key, value, due, ringing) VALUES (?, ?, ?, ?, ?)")?
                     .execute((pack, key, Json(value), due.map(Millis), ringing))?;
             }
             Ok(())
-        })
-        .await?;
-        self.records_changed.send_replace(());
+        };
+        match self.run(change.clone()).await {
+            Err(StoreError::Sqlite(error)) if error.sqlite_error_code() == Some(ErrorCode::DiskFull) => {
+                self.run(move |db| db.execute_batch(IN_MEMORY).and_then(|()| change(db))).await?
+            }
+            other => other?,
+        }
+        self.touch_records();
         Ok(())
+    }
+
+    /// Tells those who watch the records to look again.
+    pub fn touch_records(&self) {
+        self.records_changed.send_replace(());
     }
 
     /// One pack's records, soonest first.

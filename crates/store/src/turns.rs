@@ -1,6 +1,8 @@
 //! Turns and their messages.
 
-use clark_protocol::{AnsweredBy, CardAnswer, CardId, ConversationId, EndpointId, Input, Message, TurnId, WidgetId};
+use clark_protocol::{
+    AnsweredBy, CardAnswer, CardId, ConversationId, EndpointId, Grounds, Input, Message, TurnId, WidgetId,
+};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 use serde::{Deserialize, Serialize};
@@ -80,7 +82,8 @@ impl Store {
             }
             let Input { turn, conversation, endpoint, manner, .. } = &input;
             db.prepare_cached(
-                "INSERT INTO turns (id, conversation, endpoint, manner, replaces, at) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO turns (id, conversation, endpoint, manner, replaces, at, folder, follows, agreed_to)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
             .execute((
                 turn.as_str(),
@@ -89,6 +92,9 @@ impl Store {
                 Name(manner),
                 replaces,
                 Millis(at),
+                &input.grounds.folder,
+                input.grounds.follows.as_ref().map(TurnId::as_str),
+                &input.grounds.agreed_to,
             ))?;
             insert(db, turn, &[Message::request(&input)]).map(|()| true)
         })
@@ -190,7 +196,7 @@ pub(crate) fn latest(
 }
 
 pub(crate) fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Vec<StoredTurn>> {
-    let columns = "position, id, conversation, endpoint, manner, at, opens, state, answered_by, heard, pending";
+    let columns = "position, id, conversation, endpoint, manner, at, opens, state, answered_by, heard, pending, folder, follows, agreed_to";
     db.prepare_cached(&format!("SELECT {columns} FROM turns WHERE {filter}"))?
         .query_map(params, |row| {
             let id: String = row.get("id")?;
@@ -214,6 +220,11 @@ pub(crate) fn select(db: &Connection, filter: &str, params: impl Params) -> rusq
                     replaces: None,
                     notes: request.notes().map(Into::into).collect(),
                     gesture: None,
+                    grounds: Box::new(Grounds {
+                        folder: row.get("folder")?,
+                        follows: row.get::<_, Option<String>>("follows")?.map(TurnId::new),
+                        agreed_to: row.get("agreed_to")?,
+                    }),
                 },
                 at: row.get::<_, Millis>("at")?.0,
                 opens: row.get("opens")?,

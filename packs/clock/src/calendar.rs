@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
-use clark_pack::{Host, Permit, ToolError, TypedTool};
+use clark_pack::{Host, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
 use jiff::civil::Date;
 use jiff::{Span, ZonedDateTime};
@@ -23,8 +23,8 @@ impl TypedTool for GetTime {
     const DESCRIPTION: &'static str = "The time here, or in a zone like \"Asia/Tokyo\".";
     type Arguments = Place;
 
-    fn plan(&self, _: &Place) -> Vec<Effect> {
-        vec![Effect::new(Category::Read, "the clock")]
+    fn plan(&self, _: &Place, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::Read, "the clock")])
     }
 
     async fn run(&self, place: Place, permit: Permit) -> Result<String, ToolError> {
@@ -68,8 +68,8 @@ impl TypedTool for GetDate {
     const DESCRIPTION: &'static str = "The date and weekday.";
     type Arguments = Day;
 
-    fn plan(&self, _: &Day) -> Vec<Effect> {
-        vec![Effect::new(Category::Read, "the calendar")]
+    fn plan(&self, _: &Day, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::Read, "the calendar")])
     }
 
     async fn run(&self, day: Day, permit: Permit) -> Result<String, ToolError> {

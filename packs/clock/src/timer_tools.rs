@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{Sentence, parse_duration};
-use clark_pack::{Host, Lifetime, Permit, ToolError, TypedTool};
+use clark_pack::{Host, Lifetime, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,8 +85,8 @@ impl TypedTool for SetTimer {
     const DESCRIPTION: &'static str = "Start a timer. duration is like \"1 hour 5 minutes\".";
     type Arguments = Setting;
 
-    fn plan(&self, _: &Setting) -> Vec<Effect> {
-        touches(Category::LocalWrite)
+    fn plan(&self, _: &Setting, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(touches(Category::LocalWrite))
     }
 
     async fn run(&self, setting: Setting, permit: Permit) -> Result<String, ToolError> {
@@ -111,8 +111,8 @@ impl TypedTool for ListTimers {
     const DESCRIPTION: &'static str = "Time left on timers.";
     type Arguments = Which;
 
-    fn plan(&self, _: &Which) -> Vec<Effect> {
-        touches(Category::Read)
+    fn plan(&self, _: &Which, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(touches(Category::Read))
     }
 
     async fn run(&self, which: Which, permit: Permit) -> Result<String, ToolError> {
@@ -158,8 +158,8 @@ impl TypedTool for CancelTimer {
     const DESCRIPTION: &'static str = "Cancel a timer, or all.";
     type Arguments = Cancelling;
 
-    fn plan(&self, _: &Cancelling) -> Vec<Effect> {
-        touches(Category::LocalWrite)
+    fn plan(&self, _: &Cancelling, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(touches(Category::LocalWrite))
     }
 
     async fn run(&self, cancelling: Cancelling, permit: Permit) -> Result<String, ToolError> {

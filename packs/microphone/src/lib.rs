@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use clark_language::{Language, MuteRequest, is_unmute, mute_request, say_duration};
-use clark_pack::{Host, Pack, Permit, Phrase, Record, StoreError, Tool, ToolError, TypedTool, tool};
+use clark_pack::{Host, Pack, Permit, Phrase, Record, Site, StoreError, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -63,10 +63,11 @@ struct Length {
 impl TypedTool for Mute {
     const NAME: &'static str = "mute_microphone";
     const DESCRIPTION: &'static str = "Stop listening.";
+    const IS_URGENT: bool = true;
     type Arguments = Length;
 
-    fn plan(&self, _: &Length) -> Vec<Effect> {
-        vec![Effect::new(Category::LocalWrite, "muting the microphone")]
+    fn plan(&self, _: &Length, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::LocalWrite, "muting the microphone")])
     }
 
     async fn run(&self, Length { seconds }: Length, permit: Permit) -> Result<String, ToolError> {
@@ -107,8 +108,8 @@ impl TypedTool for Unmute {
     const FOR_MODEL: bool = false;
     type Arguments = Nothing;
 
-    fn plan(&self, _: &Nothing) -> Vec<Effect> {
-        vec![Effect::new(Category::LocalWrite, "unmuting the microphone")]
+    fn plan(&self, _: &Nothing, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::LocalWrite, "unmuting the microphone")])
     }
 
     async fn run(&self, _: Nothing, permit: Permit) -> Result<String, ToolError> {

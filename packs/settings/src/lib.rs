@@ -1,11 +1,14 @@
 //! The settings that are changed in passing, such as the speaking speed, and what the view shows.
 
+mod workspace;
+
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{Grammar, Sentence};
-use clark_pack::{Pack, Permit, Phrase, Tool, ToolError, TypedTool, tool};
+use clark_pack::{Pack, Permit, Phrase, Site, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +31,7 @@ pub enum Pane {
 pub trait Preferences: Send + Sync {
     fn speed(&self) -> f32;
     fn set(&self, key: &str, value: &str) -> Result<(), String>;
+    fn add_workspace(&self, folder: &Path) -> Result<(), String>;
     /// Shows the pane in every open view, or opens one.
     fn show(&self, pane: Pane) -> Result<(), String>;
 }
@@ -41,7 +45,7 @@ impl Pack for Settings {
     }
 
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        vec![tool(Adjust(self.0.clone())), tool(Show(self.0.clone()))]
+        vec![tool(Adjust(self.0.clone())), tool(Show(self.0.clone())), tool(workspace::Add(self.0.clone()))]
     }
 
     async fn phrase(&self, sentence: &str, _asked: Option<&Value>) -> Option<Phrase> {
@@ -91,8 +95,8 @@ impl TypedTool for Adjust {
     const DESCRIPTION: &'static str = "Change your speaking speed or the screen's theme.";
     type Arguments = Adjustment;
 
-    fn plan(&self, _: &Adjustment) -> Vec<Effect> {
-        vec![Effect::new(Category::LocalWrite, "the settings")]
+    fn plan(&self, _: &Adjustment, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::LocalWrite, "the settings")])
     }
 
     async fn run(&self, Adjustment { change }: Adjustment, permit: Permit) -> Result<String, ToolError> {
@@ -139,8 +143,8 @@ impl TypedTool for Show {
     const FOR_MODEL: bool = false;
     type Arguments = Showing;
 
-    fn plan(&self, _: &Showing) -> Vec<Effect> {
-        vec![Effect::new(Category::Read, "the screen")]
+    fn plan(&self, _: &Showing, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::Read, "the screen")])
     }
 
     async fn run(&self, Showing { pane }: Showing, permit: Permit) -> Result<String, ToolError> {

@@ -14,6 +14,10 @@ impl Preferences for Untouched {
         unreachable!("a phrase only reads the sentence")
     }
 
+    fn add_workspace(&self, _: &std::path::Path) -> Result<(), String> {
+        unreachable!("a phrase only reads the sentence")
+    }
+
     fn show(&self, _: Pane) -> Result<(), String> {
         unreachable!("a phrase only reads the sentence")
     }

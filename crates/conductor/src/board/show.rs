@@ -5,7 +5,7 @@ use std::sync::Weak;
 use async_trait::async_trait;
 use base64::prelude::*;
 use clark_agent::Owed;
-use clark_pack::{Permit, Tool, ToolError};
+use clark_pack::{Permit, Site, Tool, ToolError, real};
 use clark_protocol::{Category, Effect, Manner, Reply, ToolSpec, WidgetId};
 use clark_store::{NewWidget, StoreError};
 use clark_widgets::{NAMES, State, View};
@@ -58,9 +58,12 @@ impl Tool for ShowView {
         true
     }
 
-    fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError> {
+    fn plan(&self, arguments: &Value, site: &Site) -> Result<Vec<Effect>, ToolError> {
         let category = if arguments["replaces"].is_null() { Category::Read } else { Category::LocalWrite };
-        Ok(vec![Effect::new(category, "the screen")])
+        let mut values = arguments["values"].clone();
+        let files = image_files(arguments["name"].as_str().unwrap_or_default(), &mut values);
+        let reads = files.into_iter().map(|file| Effect::read(real(&site.expand(file.as_str().unwrap_or_default()))));
+        Ok([Effect::new(category, "the screen")].into_iter().chain(reads).collect())
     }
 
     async fn run(&self, permit: Permit) -> Result<String, ToolError> {
@@ -68,7 +71,7 @@ impl Tool for ShowView {
         let Arguments { name, values, replaces } = Arguments::deserialize(permit.arguments())?;
         let values = if values.is_null() { json!({}) } else { values };
         let given = values.clone();
-        let parsed = tokio::task::spawn_blocking(move || parse(&name, values)).await;
+        let parsed = tokio::task::spawn_blocking(move || parse(&name, values, permit.site())).await;
         let stand_in = turn.stand_in().take();
         if let Some(stand_in) = stand_in {
             shared.surroundings.store.remove_widget(stand_in.clone()).await?;
@@ -120,29 +123,34 @@ fn would_lose(old: &View, new: &View) -> bool {
     old > DESCRIBED_WHOLE && new < old - old / 10
 }
 
-fn parse(name: &str, mut values: Value) -> Result<View, String> {
-    embed_images(name, &mut values)?;
+/// A widget holds its picture, so that it lasts and can be exported. The model never sees the bytes.
+fn parse(name: &str, mut values: Value, site: &Site) -> Result<View, String> {
+    for file in image_files(name, &mut values) {
+        let path = site.expand(file.as_str().unwrap_or_default());
+        let fits = std::fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_IMAGE);
+        let bytes = fits.then(|| std::fs::read(&path).ok()).flatten();
+        let kind = path.extension().map(|ending| ending.to_string_lossy().to_lowercase().replace("jpg", "jpeg"));
+        let (bytes, kind) = bytes.zip(kind).ok_or_else(|| format!("{file} is not an image file of up to 5 MB."))?;
+        *file = format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(bytes)).into();
+    }
     View::parse(name, &values).map_err(|error| error.to_string())
 }
 
-/// A widget holds its picture, so that it lasts and can be exported. The model never sees the bytes.
-fn embed_images(name: &str, values: &mut Value) -> Result<(), String> {
-    if name == "layout" {
-        for part in values.get_mut("parts").and_then(Value::as_array_mut).into_iter().flatten() {
-            let name = part["view"].as_str().or(part["name"].as_str()).unwrap_or_default().to_owned();
-            part.get_mut("values").map_or(Ok(()), |values| embed_images(&name, values))?;
+/// The sources of images that are paths, in a layout's parts too.
+fn image_files<'a>(name: &str, values: &'a mut Value) -> Vec<&'a mut Value> {
+    let in_part = |part: &'a mut Value| {
+        let name = part["view"].as_str().or(part["name"].as_str()).unwrap_or_default().to_owned();
+        part.get_mut("values").map(|values| image_files(&name, values)).unwrap_or_default()
+    };
+    match name {
+        "layout" => {
+            values.get_mut("parts").and_then(Value::as_array_mut).into_iter().flatten().flat_map(in_part).collect()
         }
+        "image" => {
+            values.get_mut("source").filter(|it| it.as_str().is_some_and(|it| !it.contains(':'))).into_iter().collect()
+        }
+        _ => Vec::new(),
     }
-    let source = values["source"].as_str().filter(|source| name == "image" && source.starts_with(['/', '~']));
-    let Some(source) = source else { return Ok(()) };
-    let at_home = source.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    let path = at_home.unwrap_or_else(|| source.into());
-    let fits = std::fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_IMAGE);
-    let bytes = fits.then(|| std::fs::read(&path).ok()).flatten();
-    let kind = path.extension().map(|ending| ending.to_string_lossy().to_lowercase().replace("jpg", "jpeg"));
-    let (bytes, kind) = bytes.zip(kind).ok_or_else(|| format!("{source} is not an image file of up to 5 MB."))?;
-    values["source"] = format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(bytes)).into();
-    Ok(())
 }
 
 /// Shows every view in the catalog, each marked as a sample.

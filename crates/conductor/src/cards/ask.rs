@@ -4,13 +4,12 @@ use std::sync::Weak;
 
 use async_trait::async_trait;
 use clark_agent::Owed;
-use clark_pack::{Permit, ToolError, TypedTool};
-use clark_protocol::{Author, Card, CardId, CardKind, Category, Effect, Reply};
-use clark_store::StoredCard;
+use clark_pack::{Permit, Site, ToolError, TypedTool};
+use clark_protocol::{Card, CardId, CardKind, Category, Effect, Reply};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::wording;
+use super::{check_room, new_card, wording};
 use crate::Shared;
 
 const MOST_OPTIONS: usize = 20;
@@ -77,29 +76,16 @@ impl TypedTool for AskUser {
         "Ask the person something that you need to know. It is read out, and ends your turn.";
     type Arguments = Question;
 
-    fn plan(&self, _: &Question) -> Vec<Effect> {
-        vec![Effect::new(Category::Read, "a question")]
+    fn plan(&self, _: &Question, _: &Site) -> Result<Vec<Effect>, ToolError> {
+        Ok(vec![Effect::new(Category::Read, "a question")])
     }
 
     async fn run(&self, question: Question, permit: Permit) -> Result<String, ToolError> {
         let (shared, turn) = Shared::turn_of(&self.0, &permit)?;
         let card = question.into_card().map_err(ToolError::Failed)?;
-        let open = super::open(&shared, &turn.input.conversation).await?;
-        if turn.input.author != Author::Person && open.is_some_and(|open| open.asker == Author::Person) {
-            return Err(ToolError::Refused("the person has another question to answer first".into()));
-        }
+        check_room(&shared, &turn.input).await?;
         let so_far = turn.log.text();
-        let stored = StoredCard {
-            card: card.clone(),
-            turn: turn.input.turn.clone(),
-            conversation: turn.input.conversation.clone(),
-            asker: turn.input.author,
-            at: shared.now(),
-            read_from: so_far.len() as u32,
-            among: (0..card.options.len()).collect(),
-            answer: None,
-        };
-        shared.surroundings.store.add_card(stored).await?;
+        shared.surroundings.store.add_card(new_card(&shared, &turn, &card)).await?;
         // Models often write the question and then call the tool with it.
         let question = if so_far.trim_end().ends_with(&card.question) { "" } else { &card.question };
         let reading = format!("{question}\n{}", wording::options(&card));

@@ -8,6 +8,8 @@ const FEW: usize = 3;
 /// A longer label is no example of what to say.
 const SHORT: usize = 24;
 
+pub const NEEDS_CLICK: &str = "That spends money, so it needs a click on the card in the view.";
+
 fn language(card: &Card) -> Language {
     Language::of(&card.question)
 }
@@ -20,7 +22,8 @@ pub fn options(card: &Card) -> String {
         (CardKind::Multiple, Vietnamese) => format!("{list}Bạn có thể chọn nhiều mục."),
         (CardKind::Confirm, English) => "Yes or no?".into(),
         (CardKind::Confirm, Vietnamese) => "Có hay không?".into(),
-        (CardKind::Single | CardKind::Text, _) => list,
+        (CardKind::Secret, _) => "Enter it on the card in the view. Don't say it or type it here.".into(),
+        (CardKind::Single | CardKind::Text | CardKind::Approval, _) => list,
     }
 }
 
@@ -33,8 +36,11 @@ fn numbered(card: &Card, options: impl IntoIterator<Item = usize>) -> String {
 pub fn unsure(card: &Card, among: &[usize]) -> String {
     let labels: Vec<_> = among.iter().map(|&at| card.options[at].as_str()).collect();
     match (card.kind, language(card), &labels[..]) {
-        (CardKind::Confirm, English, _) => format!("I need a clear yes or no. {}", card.question),
-        (CardKind::Confirm, Vietnamese, _) => format!("Tôi cần bạn trả lời rõ có hay không. {}", card.question),
+        (CardKind::Secret, ..) => options(card),
+        (CardKind::Confirm | CardKind::Approval, English, _) => format!("I need a clear yes or no. {}", card.question),
+        (CardKind::Confirm | CardKind::Approval, Vietnamese, _) => {
+            format!("Tôi cần bạn trả lời rõ có hay không. {}", card.question)
+        }
         (CardKind::Single, English, [only]) => format!("Do you mean {only}?"),
         (CardKind::Single, Vietnamese, [only]) => format!("Ý bạn là {only} phải không?"),
         (CardKind::Single, English, [first @ .., last]) if labels.len() <= FEW => {
@@ -73,8 +79,8 @@ pub fn hint(card: &Card) -> Vec<String> {
             .chain([ordinal])
             .collect(),
         CardKind::Multiple => vec![several, all],
-        CardKind::Confirm => vec![yes, no],
-        CardKind::Text => Vec::new(),
+        CardKind::Confirm | CardKind::Approval => vec![yes, no],
+        CardKind::Text | CardKind::Secret => Vec::new(),
     };
     answers.into_iter().chain([never_mind]).map(Into::into).collect()
 }
@@ -87,6 +93,7 @@ pub fn answer_in_words(card: &Card, answer: &CardAnswer) -> String {
     match answer {
         CardAnswer::Options(chosen) if chosen.is_empty() => none.into(),
         CardAnswer::Options(chosen) => chosen.iter().map(|&at| &*card.options[at]).collect::<Vec<_>>().join(", "),
+        CardAnswer::Yes if card.kind == CardKind::Secret => "Saved".into(),
         CardAnswer::Yes => yes.into(),
         CardAnswer::No => no.into(),
         CardAnswer::Text(text) => text.clone(),
@@ -94,13 +101,11 @@ pub fn answer_in_words(card: &Card, answer: &CardAnswer) -> String {
     }
 }
 
-/// None when there is nothing for the model to go on with.
-pub fn for_model(card: &Card, answer: &CardAnswer) -> Option<String> {
+pub fn for_model(card: &Card, answer: &CardAnswer) -> String {
     let question = &card.question;
-    Some(match (card.kind, answer) {
-        (_, CardAnswer::Dismissed) => return None,
+    match (card.kind, answer) {
         (CardKind::Text, _) => format!("(This answers your question: {question})"),
         (_, CardAnswer::Text(_)) => format!("(This is not a plain yes to, or one of the options of: {question})"),
         _ => format!("(The answer to \"{question}\" is: {})", answer_in_words(card, answer)),
-    })
+    }
 }

@@ -48,7 +48,15 @@ async fn a_turn_that_crashed_inside_an_effect_is_reported_and_not_run_again() {
     let rig = Rig::new([]);
     let input = typed("act");
     rig.store.begin_turn(input.clone(), rig.clock.now().timestamp(), None).await.unwrap();
-    rig.store.begin_effect(input.turn, "act".into()).await.unwrap();
+    rig.store
+        .begin_effect(clark_store::Entry {
+            turn: input.turn,
+            tool: "act".into(),
+            categories: Vec::new(),
+            basis: clark_store::Basis::Unasked,
+        })
+        .await
+        .unwrap();
     assert!(next_notice(&rig).await.starts_with("I was shut down partway through “act”."));
     assert_eq!(*rig.act.started.borrow(), 0);
     assert!(rig.store.unanswered_turns().await.unwrap().is_empty());

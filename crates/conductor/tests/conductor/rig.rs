@@ -70,7 +70,7 @@ impl Tool for Act {
         true
     }
 
-    fn plan(&self, arguments: &Value) -> Result<Vec<Effect>, ToolError> {
+    fn plan(&self, arguments: &Value, _: &Site) -> Result<Vec<Effect>, ToolError> {
         Ok(vec![Effect::new(serde_json::from_value(arguments["category"].clone())?, "the thing")])
     }
 
@@ -99,6 +99,15 @@ impl Pack for Acting {
     }
 }
 
+#[derive(Default)]
+pub struct Guardrails(pub Mutex<Vec<String>>);
+
+impl Limits for Guardrails {
+    fn guardrails(&self) -> Vec<String> {
+        self.0.lock().unwrap().clone()
+    }
+}
+
 pub struct Rig {
     pub conductor: Conductor,
     pub store: Store,
@@ -106,6 +115,7 @@ pub struct Rig {
     pub model: Arc<Scripted>,
     pub models: watch::Sender<ModelState>,
     pub act: Arc<Act>,
+    pub guardrails: Arc<Guardrails>,
     _folder: tempfile::TempDir,
 }
 
@@ -118,13 +128,18 @@ impl Rig {
         let models = watch::Sender::new(ModelState::Ready(model.clone()));
         let spec = ToolSpec { name: "act".into(), description: String::new(), schema: json!({ "type": "object" }) };
         let act = Arc::new(Act { spec, started: Default::default(), leave: Semaphore::new(0), finished: 0.into() });
+        let (guardrails, home) = (Arc::<Guardrails>::default(), folder.path());
         let conductor = Conductor::new(Parts {
             surroundings: Surroundings::new(store.clone(), clock.clone(), Lifetime::Daemon),
-            gate: Gate::new(store.clone(), None),
+            gate: Gate::new(
+                store.clone(),
+                guardrails.clone(),
+                Machine::new(home, &home.join("own"), home.into(), home.into()),
+            ),
             packs: vec![Arc::new(Acting(act.clone()))],
             models: models.subscribe(),
         });
-        Self { conductor, store, clock, model, models, act, _folder: folder }
+        Self { conductor, store, clock, model, models, act, guardrails, _folder: folder }
     }
 
     pub async fn send(&self, text: &str) -> BoxStream<'static, Reply> {

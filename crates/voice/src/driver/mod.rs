@@ -278,8 +278,14 @@ impl Driver {
                     replaces: replaces.map(|turn| self.turn_id(turn)),
                     notes: Vec::new(),
                     gesture: None,
+                    grounds: Box::default(),
                 };
                 self.begin_speech(Some((input.turn.clone(), revision)));
+                if let Some(Command::Heard { turn, offset }) =
+                    self.outbox.pop_if(|last| matches!(last, Command::Heard { .. }))
+                {
+                    self.outbox.push(Command::TalkedOver { turn, offset });
+                }
                 self.outbox.push(Command::Draft { input, revision });
             }
             Action::Withdraw { turn } => {

@@ -156,7 +156,10 @@ impl Machine {
             self.speech.and_then(Speech::answers).is_some_and(|it| now <= it.span.to + self.timings.carry_on);
         if self.is_addressed() || invited == Some(Access::Woken) || may_carry_on {
             Focus::Request
-        } else if self.ringing.is_none() && (answering || (invited.is_some() && self.waking == Waking::ByPhrase)) {
+        } else if self.ringing.is_none()
+            && (answering
+                || self.invitation.is_some_and(|it| self.waking == Waking::ByPhrase || it.after == Ending::Card))
+        {
             Focus::Interjection
         } else {
             Focus::Anyone

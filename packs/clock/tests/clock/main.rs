@@ -6,10 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clark_clock::{Clock, NAME, TimerInfo};
-use clark_pack::{Gate, Lifetime, ManualClock, Pack, Phrase, Record, Store, Surroundings, WallClock};
+use clark_pack::{
+    Asking, Gate, Lifetime, Limits, Machine, ManualClock, Pack, Phrase, Record, Store, Surroundings, WallClock,
+};
 use clark_protocol::{Author, EndpointId, Input};
 use serde_json::Value;
 use tempfile::TempDir;
+
+struct Defaults;
+
+impl Limits for Defaults {}
 
 /// The pack on a real store, behind the gate, on Tuesday 9 March 2027 at 15:05.
 struct Home {
@@ -38,7 +44,26 @@ impl Home {
 
     async fn call(&self, name: &str, arguments: Value, asked: &Input) -> String {
         let tool = self.clock.tools().into_iter().find(|tool| tool.spec().name == name).unwrap();
-        let result = Gate::new(self.shared.store.clone(), None).call(&*tool, arguments, asked).await;
+        let folder = self._folder.path();
+        let gate = Gate::new(
+            self.shared.store.clone(),
+            Arc::new(Defaults),
+            Machine::new(folder, folder, folder.into(), folder.into()),
+        );
+        let (words, stop, deadline) = (Vec::new(), gate.stop_signal(), Duration::MAX);
+        let asking = Asking {
+            input: asked,
+            words,
+            folder: None,
+            outside: None,
+            approved: None,
+            deadline,
+            stop,
+            interrupt: gate.stop_signal(),
+            origin: asked.turn.clone(),
+            judge: None,
+        };
+        let (result, _) = gate.call(&*tool, arguments, asking).await;
         result.unwrap_or_else(|error| error.to_string())
     }
 
