@@ -15,6 +15,8 @@ pkg-config       pkg-config            pkgconf-pkg-config       pkgconf         
 alsa-headers     libasound2-dev        alsa-lib-devel           alsa-lib               -
 alsa-pulse       libasound2-plugins    alsa-plugins-pulseaudio  alsa-plugins,libpulse  -
 espeak-ng        espeak-ng             espeak-ng                espeak-ng              espeak-ng
+bwrap            bubblewrap            bubblewrap               bubblewrap             -
+git              git                   git                      git                    -
 curl             curl,ca-certificates  curl                     curl                   -
 pulseaudio       pulseaudio            pulseaudio               pulseaudio             -
 pactl            pulseaudio-utils      pulseaudio-utils         libpulse               -
@@ -24,8 +26,8 @@ chromium         chromium              chromium                 chromium        
 npm              nodejs,npm            nodejs,npm               nodejs,npm             node
 shellcheck       shellcheck            ShellCheck               shellcheck             shellcheck
 '
-build_needs='compiler cmake libclang pkg-config alsa-headers alsa-pulse espeak-ng'
-test_needs="$build_needs pulseaudio pactl sox python chromium"
+build_needs='compiler cmake libclang pkg-config alsa-headers alsa-pulse espeak-ng bwrap git'
+test_needs="$build_needs pulseaudio pactl sox python chromium curl"
 
 say() { printf 'clark: %s\n' "$*" >&2; }
 fail() { say "$*" && exit 1; }

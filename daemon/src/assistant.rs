@@ -1,12 +1,17 @@
 //! Puts the conductor and the packs together. The only place that names a pack's type.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use anyhow::Context;
 use clark_conductor::{Conductor, ModelState, Parts};
-use clark_pack::{Gate, Lifetime, Store, StoreError, Surroundings, SystemClock};
+use clark_pack::{Gate, Lifetime, Machine, Store, StoreError, Surroundings, SystemClock};
+use directories::BaseDirs;
 use tokio::sync::watch;
 
+use crate::home::Home;
 use crate::screens::Controls;
+use crate::settings::users_home;
 
 #[derive(Clone)]
 pub struct Assistant {
@@ -15,22 +20,44 @@ pub struct Assistant {
     pub models: watch::Sender<ModelState>,
 }
 
+pub fn machine(own: &Home) -> anyhow::Result<Machine> {
+    let caches = BaseDirs::new().context("there is no home folder; set HOME")?.cache_dir().join("clark/sandbox");
+    Ok(Machine::new(&users_home()?, own.folder(), caches, std::env::current_exe()?))
+}
+
 impl Assistant {
-    pub fn new(store: Store, controls: Controls) -> Self {
+    pub fn new(store: Store, own: &Home, controls: Controls) -> anyhow::Result<Self> {
         let lifetime = if controls.screens.is_some() { Lifetime::Daemon } else { Lifetime::OneMessage };
         let surroundings = Surroundings::new(store.clone(), Arc::new(SystemClock), lifetime);
         let models = watch::Sender::new(ModelState::Loading);
         let conductor = Conductor::new(Parts {
-            gate: Gate::new(store, None),
+            gate: Gate::new(store, Arc::new(controls.config.clone()), machine(own)?),
             packs: vec![
                 Arc::new(clark_microphone::Microphone(surroundings.host(clark_microphone::NAME))),
                 Arc::new(clark_clock::Clock::new(surroundings.host(clark_clock::NAME))),
                 Arc::new(clark_settings::Settings(Arc::new(controls))),
+                Arc::new(clark_files::Files),
+                Arc::new(clark_shell::Shell::new(surroundings.host(clark_shell::NAME))),
+                Arc::new(clark_web::Web),
+                Arc::new(clark_project::Project::new(surroundings.host(clark_project::NAME))),
             ],
             surroundings: surroundings.clone(),
             models: models.subscribe(),
         });
-        Self { conductor, surroundings, models }
+        Ok(Self { conductor, surroundings, models })
+    }
+
+    /// Drops the undo copies that are too old to be used. Never returns.
+    pub async fn prune(&self) {
+        loop {
+            let machine = self.conductor.gate().machine.clone();
+            if let Ok(Err(error)) =
+                tokio::task::spawn_blocking(move || machine.undo.prune(jiff::Timestamp::now())).await
+            {
+                tracing::warn!(%error, "old undo copies were not removed");
+            }
+            tokio::time::sleep(Duration::from_hours(1)).await;
+        }
     }
 
     pub async fn timers(&self) -> Result<Vec<clark_clock::TimerInfo>, StoreError> {

@@ -89,13 +89,13 @@ impl Endpoints {
         let mut is_muted = self.assistant.is_muted().await?;
         self.set_muted(is_muted, &controls).await;
 
+        let mut connection = self.assistant.conductor.connect().with_news();
         let microphone = Condition::Starting;
         let presence =
             Presence { controls: controls.clone(), meter, phase: None, microphone, caption: None, said: None };
         self.present.send_modify(|present| drop(present.insert(id.clone(), presence)));
         let _listed = Listed(self, id);
 
-        let mut connection = self.assistant.conductor.connect().with_news();
         let carry = async {
             loop {
                 tokio::select! {

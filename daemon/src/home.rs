@@ -122,7 +122,7 @@ impl Home {
         opened.with_context(|| format!("cannot open {}", path.display()))
     }
 
-    fn create(&self) -> Result<()> {
+    pub fn create(&self) -> Result<()> {
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.0);
         made.with_context(|| format!("cannot use {} as Clark's home; set CLARK_HOME to a folder", self.0.display()))
     }

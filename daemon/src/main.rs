@@ -43,6 +43,16 @@ enum Command {
     },
     /// List, read and change the settings
     Config(cli::config::Config),
+    /// Stop every reply, command and task
+    Stop,
+    /// Say what the policy would do with a shell command in this folder
+    Explain(cli::explain::Explain),
+    /// Choose the folders that Clark works in
+    #[command(subcommand)]
+    Workspace(cli::workspace::Workspace),
+    /// Keep keys and passwords for commands
+    #[command(subcommand)]
+    Secret(cli::secret::Secret),
     /// Show what Clark makes of recordings
     Hear {
         /// WAV, FLAC, MP3, Ogg or M4A
@@ -87,6 +97,7 @@ struct Format {
 }
 
 fn main() -> ExitCode {
+    clark_sandbox::helper_main();
     let command = Cli::parse().command;
     let outcome = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map(|runtime| {
         let outcome = runtime.block_on(run(command));
@@ -110,6 +121,10 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Some(Command::Ask(ask)) => ask.run(&home).await?,
         Some(Command::Open { print }) => cli::open::open(&home, print).await?,
         Some(Command::Config(config)) => config.run(&home)?,
+        Some(Command::Stop) => cli::state::stop(&home).await?,
+        Some(Command::Explain(explain)) => explain.run(&home)?,
+        Some(Command::Workspace(workspace)) => workspace.run(&home)?,
+        Some(Command::Secret(secret)) => secret.run(&home)?,
         Some(Command::Hear { files, format }) => return cli::hear::hear(&home, files, format).await,
         Some(Command::Say { text, output }) => cli::say::say(&home, text.join(" "), output).await?,
         Some(Command::Timers(format)) => cli::state::timers(&home, format).await?,

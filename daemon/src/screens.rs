@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -74,6 +75,10 @@ impl Preferences for Controls {
 
     fn set(&self, key: &str, value: &str) -> Result<(), String> {
         self.config.apply(key, value).map_err(|error| format!("{error:#}"))
+    }
+
+    fn add_workspace(&self, folder: &Path) -> Result<(), String> {
+        self.config.add("workspaces", &folder.to_string_lossy()).map_err(|error| format!("{error:#}"))
     }
 
     fn show(&self, pane: Pane) -> Result<(), String> {

@@ -38,7 +38,7 @@ pub async fn serve(home: Home) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
 
     let screens = Screens::new(address);
-    let assistant = Assistant::new(store, Controls { config: config.clone(), screens: Some(screens.clone()) });
+    let assistant = Assistant::new(store, &home, Controls { config: config.clone(), screens: Some(screens.clone()) })?;
     let wake_phrase = config.get().wake_phrase().map(Into::into);
     let status = watch::Sender::new(Status { wake_phrase, muted: assistant.is_muted().await?, ..Status::default() });
     let endpoints = Endpoints {
@@ -49,7 +49,7 @@ pub async fn serve(home: Home) -> Result<()> {
         floor: Default::default(),
         present: Default::default(),
     };
-    terminal::show(address, &assistant, status.subscribe(), config.watch_mistake());
+    terminal::show(address, &assistant, status.subscribe(), &config);
     let gateway = Gateway::new(&home, endpoints.clone(), screens)?;
     // On a worker of its own, so that carrying a turn waits for nothing else here.
     let device = tokio::spawn({
@@ -62,13 +62,19 @@ pub async fn serve(home: Home) -> Result<()> {
         assistant.models.send_replace(model);
         status.send_modify(|status| status.model = condition);
     };
+    let attend = async {
+        // What a crash cut off is announced once, so the speaker has to be there for it.
+        let _ = endpoints.present.subscribe().wait_for(|present| !present.is_empty()).await;
+        assistant.conductor.attend().await;
+    };
     tokio::select! {
         served = gateway.serve(listener) => served?,
         attended = device => attended??,
         () = endpoints.engines.provide(&config, &status) => {}
         () = chat_model::provide(&config, set_model) => {}
         () = config.follow() => {}
-        () = assistant.conductor.attend() => {}
+        () = attend => {}
+        () = assistant.prune() => {}
         _ = terminate.recv() => {}
         _ = tokio::signal::ctrl_c() => {}
     }

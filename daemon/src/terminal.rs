@@ -10,6 +10,7 @@ use futures::StreamExt;
 use tokio::sync::watch;
 
 use crate::assistant::Assistant;
+use crate::settings::{AUTONOMY, Config};
 use crate::status::{Condition, State, Status};
 
 const ERASE_LINE: &str = "\r\x1b[K";
@@ -30,17 +31,16 @@ pub fn printable(text: &str) -> String {
     text.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').collect()
 }
 
-pub fn show(
-    address: SocketAddr,
-    assistant: &Assistant,
-    mut status: watch::Receiver<Status>,
-    mut mistake: watch::Receiver<Option<String>>,
-) {
+pub fn show(address: SocketAddr, assistant: &Assistant, mut status: watch::Receiver<Status>, config: &Config) {
     let screen = Screen::open();
     screen.line(
         "Clark",
         &format!("version {}, at http://{address}; `clark open` shows its screen", env!("CARGO_PKG_VERSION")),
     );
+    if config.get().given("mode").is_none() {
+        screen.line("Mode", &format!("{AUTONOMY} `clark config set mode guarded` changes that."));
+    }
+    let mut mistake = config.watch_mistake();
     let mut exchanges = assistant.conductor.watch();
     let mut news = assistant.conductor.connect().with_news();
     tokio::spawn(async move {
@@ -100,7 +100,14 @@ impl Screen {
 
     async fn exchange(self, exchange: Exchange) {
         let input = exchange.input();
-        self.line(if input.author == Author::Person { "You" } else { "Program" }, &input.text);
+        self.line(
+            match input.author {
+                Author::Person => "You",
+                Author::Automation => "Task",
+                _ => "Program",
+            },
+            &input.text,
+        );
         let mut replies = exchange.replies();
         while let Some(reply) = replies.next().await {
             match reply {

@@ -64,6 +64,8 @@ document.addEventListener("submit", (event) => {
   if (!(form instanceof HTMLFormElement)) return;
   const fields = new FormData(form);
   if (form.hasAttribute("data-action")) act(form, Object.fromEntries(fields)).catch(notify);
+  else if (fields.has("secret"))
+    call("PUT", `/view/cards/${form.dataset.card}/secret`, fields.get("secret")).catch(notify);
   else if (form.hasAttribute("data-card")) {
     answerCard(
       form,

@@ -53,6 +53,9 @@ function morph(old, fresh) {
     const isBeingTyped = old === document.activeElement && old.value !== old.defaultValue && old.type !== "range";
     if (changed("value") && !isBeingTyped) old.value = fresh.value;
   }
+  if (old instanceof HTMLTextAreaElement && old.defaultValue !== fresh.textContent && old !== document.activeElement) {
+    old.value = fresh.textContent ?? "";
+  }
   if (old instanceof HTMLOptionElement && changed("selected")) old.selected = fresh.hasAttribute("selected");
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !OWN.includes(name)) old.removeAttribute(name);

@@ -28,17 +28,23 @@ async function report(key, request) {
 }
 
 dialog.addEventListener("change", async ({ target }) => {
-  if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
-  const key = target.dataset.setting ?? "";
+  const isControl =
+    target instanceof HTMLInputElement || target instanceof HTMLSelectElement || target instanceof HTMLTextAreaElement;
+  if (!isControl || !target.dataset.setting) return refreshSettings();
+  const key = target.dataset.setting;
   await report(key, call("PUT", `/view/settings/${key}`, target.value));
   if (target.type === "password") target.value = "";
 });
 dialog.addEventListener("click", (event) => {
   const unset = nearest(event, "[data-unset]")?.dataset.unset;
-  if (unset) report(unset, call("PUT", `/view/settings/${unset}`, ""));
+  const secret = nearest(event, "[data-secret]")?.dataset.secret;
+  if (secret) call("DELETE", `/view/secrets/${secret}`).then(refreshSettings, notify);
+  else if (unset) report(unset, call("PUT", `/view/settings/${unset}`, ""));
   else if (nearest(event, "#preview")) report("voice", call("POST", `/view/preview?tab=${tab}`));
   else if (event.target === dialog || nearest(event, "#close-settings")) closeSettings();
 });
 // What was refused must not be shown as if it were in force.
-dialog.addEventListener("close", () => dialog.open || element("settings-body", HTMLElement).replaceChildren());
+dialog.addEventListener("close", () => {
+  if (!dialog.open) for (const body of dialog.querySelectorAll(":scope > div")) body.replaceChildren();
+});
 element("open-settings", HTMLElement).addEventListener("click", openSettings);

@@ -47,6 +47,10 @@ impl Daemon {
         self.call(Method::POST, "/listen", None).await.map(drop)
     }
 
+    pub async fn stop(&self) -> Result<()> {
+        self.call(Method::POST, "/stop", None).await.map(drop)
+    }
+
     pub async fn link(&self) -> Result<String> {
         Ok(self.call(Method::POST, "/view/links", None).await?.json().await?)
     }
@@ -76,24 +80,24 @@ impl Client {
         Ok(match home.access().await? {
             Access::Daemon(address) => Self::Daemon(Daemon::at(home, address)?),
             Access::Store(store) => {
-                // A mistake in the settings is reported by whatever needs them.
-                let config = Config::load(home).unwrap_or_else(|_| Config::unread(home));
-                Self::Alone(Assistant::new(store, Controls { config, screens: None }))
+                Self::Alone(Assistant::new(store, home, Controls { config: Config::load(home)?, screens: None })?)
             }
         })
     }
 
     pub async fn ask(&self, home: &Home, text: String, manner: Manner) -> Result<BoxStream<'static, Result<Reply>>> {
+        let folder = std::env::current_dir().ok().and_then(|folder| folder.into_os_string().into_string().ok());
         match self {
             Self::Daemon(daemon) => {
-                let message = NewMessage { id: None, text, manner: Some(manner) };
+                let message = NewMessage { id: None, text, manner: Some(manner), folder };
                 let response = daemon.call(Method::POST, "/conversations/main/messages/stream", Some(message)).await?;
                 let events = response.bytes_stream().eventsource();
                 Ok(events.map(|event| Ok(serde_json::from_str(&event?.data)?)).boxed())
             }
             Self::Alone(assistant) => {
                 tokio::spawn(open_model_when_wanted(assistant.clone(), Choice::of(&Settings::load(home)?)));
-                let input = Input { manner, ..Input::typed(EndpointId::new("cli"), Author::Person, text) };
+                let mut input = Input { manner, ..Input::typed(EndpointId::new("cli"), Author::Person, text) };
+                input.grounds.folder = folder;
                 Ok(assistant.conductor.connect().ask(input).await.map(Ok).boxed())
             }
         }

@@ -14,7 +14,7 @@ use crate::chat_model::{self, Choice};
 use crate::home::Home;
 use crate::settings::Settings;
 use crate::status::Condition;
-use crate::{endpoints, engines};
+use crate::{assistant, endpoints, engines};
 
 const LISTEN_FOR: Duration = Duration::from_secs(2);
 /// In dB below full scale. No room is this quiet through a working microphone, and no voice is this loud.
@@ -48,6 +48,7 @@ pub async fn doctor(home: &Home) -> Result<ExitCode> {
     if let Some(loudest) = sound.loudest {
         report("Level", level(loudest))?;
     }
+    report("Sandbox", sandbox(home))?;
     report("Hearing", hearing(&settings).await)?;
     report("Voice", speaking(&settings).await)?;
     report("Model", model(&settings).await)?;
@@ -123,6 +124,12 @@ fn level(loudest: f32) -> Result<String> {
         "The microphone is overloaded ({loudest:.0} dB). Lower its volume in the sound settings."
     );
     Ok(format!("loudest sound {loudest:.0} dB; talk during this check to see that your voice passes -45 dB"))
+}
+
+fn sandbox(home: &Home) -> Result<String> {
+    let kind = assistant::machine(home)?.sandbox.kind();
+    ensure!(kind != clark_sandbox::Kind::None, "None works here, so every command asks first. Install bubblewrap.");
+    Ok(kind.name().into())
 }
 
 async fn hearing(settings: &Settings) -> Result<String> {

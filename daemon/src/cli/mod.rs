@@ -4,12 +4,15 @@ pub mod ask;
 mod client;
 pub mod config;
 pub mod doctor;
+pub mod explain;
 pub mod hear;
 pub mod microphone;
 pub mod model;
 pub mod open;
 pub mod say;
+pub mod secret;
 pub mod state;
+pub mod workspace;
 
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};

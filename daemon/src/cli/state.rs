@@ -1,4 +1,4 @@
-//! `clark status` and `clark timers`
+//! `clark status`, `timers` and `stop`
 
 use std::process::ExitCode;
 
@@ -43,6 +43,14 @@ pub async fn status(home: &Home, format: Format) -> Result<ExitCode> {
         print(format!("{transcribed:>11}  {first_words:>11}  {synthesised:>11}  {committed:>11}  {audible:>11}"))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+pub async fn stop(home: &Home) -> Result<()> {
+    let Some(daemon) = Daemon::find(home)? else {
+        return Ok(print("Clark is not running, so there is nothing to stop.")?);
+    };
+    daemon.stop().await?;
+    Ok(print("Stopped.")?)
 }
 
 pub async fn timers(home: &Home, format: Format) -> Result<()> {

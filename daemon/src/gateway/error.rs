@@ -32,6 +32,7 @@ impl From<Refusal> for Rejection {
     fn from(Refusal { cause, reason }: Refusal) -> Self {
         let status = match cause {
             RefusalCause::Empty => StatusCode::BAD_REQUEST,
+            RefusalCause::Secret => StatusCode::UNPROCESSABLE_ENTITY,
             RefusalCause::TooLong => StatusCode::PAYLOAD_TOO_LARGE,
             RefusalCause::IdTaken | RefusalCause::Stale => StatusCode::CONFLICT,
             RefusalCause::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -5,7 +5,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::{Extension, Json};
-use clark_protocol::{Author, ConversationId, EndpointId, Input, Manner, Message, Reply, TurnId};
+use clark_protocol::{Author, ConversationId, EndpointId, Grounds, Input, Manner, Message, Reply, TurnId};
 use futures::{Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -23,6 +23,9 @@ pub struct NewMessage {
     pub text: String,
     /// `typed` unless the text is a transcript.
     pub manner: Option<Manner>,
+    /// The folder to work in, whose project is a workspace for this request. Only the person can give one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
 }
 
 /// Send a message and stream its reply.
@@ -46,11 +49,15 @@ pub async fn send(
     conversation: Result<Path<String>, PathRejection>,
     message: Result<Json<NewMessage>, JsonRejection>,
 ) -> Result<Sse<impl Stream<Item = Result<Event, axum::Error>>>, Rejection> {
-    let Json(NewMessage { id, text, manner }) = message?;
+    let Json(NewMessage { id, text, manner, folder }) = message?;
+    if folder.is_some() && author != Author::Person {
+        return Err(Rejection::new(StatusCode::FORBIDDEN, "Only the person can choose a folder to work in."));
+    }
     let input = Input {
         turn: id.map(checked).transpose()?.map_or_else(TurnId::random, TurnId::new),
         conversation: ConversationId::new(checked(conversation?.0)?),
         manner: manner.unwrap_or(Manner::Typed),
+        grounds: Box::new(Grounds { folder, ..Grounds::default() }),
         ..Input::typed(EndpointId::new("http"), author, text)
     };
     let mut replies = gateway.assistant.conductor.connect().ask(input).await;

@@ -70,6 +70,7 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .routes(routes!(state::status))
         .routes(routes!(state::timers))
         .routes(routes!(state::listen))
+        .routes(routes!(state::stop))
         .merge(view::signed_in_routes().route_layer(from_fn(guard::check_person)).into())
         .fallback(async || Rejection::new(StatusCode::NOT_FOUND, "There is no such route. See /openapi.json."))
         .layer(from_fn_with_state(gateway.clone(), guard::check_token));

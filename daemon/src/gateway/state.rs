@@ -4,7 +4,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use clark_clock::TimerInfo;
-use clark_protocol::Author;
+use clark_protocol::{Author, EndpointId};
 
 use super::{Problem, Rejection, Shared};
 use crate::endpoints::device_id;
@@ -45,5 +45,17 @@ pub async fn listen(State(gateway): Shared, Extension(author): Extension<Author>
     }
     let listening = gateway.endpoints.push_to_talk(&device_id()).await;
     listening.map_err(|why| Rejection::new(StatusCode::CONFLICT, why))?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Stop every reply, command, task and ring.
+#[utoipa::path(
+    post,
+    path = "/stop",
+    responses((status = NO_CONTENT, description = "Stopped"), (status = "default", description = "Refused", body = Problem)),
+    security(("bearer" = [])),
+)]
+pub async fn stop(State(gateway): Shared) -> Result<StatusCode, Rejection> {
+    gateway.assistant.conductor.stop_everything(EndpointId::new("http")).await?;
     Ok(StatusCode::NO_CONTENT)
 }

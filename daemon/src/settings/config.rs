@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use clark_pack::{Machine, real};
+use jiff::Timestamp;
 use tokio::sync::watch;
 use toml_edit::{DocumentMut, Item, TomlError, Value};
 
@@ -60,9 +62,23 @@ impl Config {
             "" if document.remove(name).is_some() => {}
             "" => return Key::named(name).map(drop),
             value => {
-                Key::named(name)?.vet(value)?;
-                let mut new =
-                    value.parse::<f64>().ok().filter(|_| name == "speed").map_or_else(|| value.into(), Value::from);
+                let key = Key::named(name)?;
+                let items = if key.is_list() {
+                    value.lines().map(str::trim).filter(|it| !it.is_empty()).collect()
+                } else {
+                    vec![value]
+                };
+                // An item that was good when it was added may be away for now.
+                let known = self.get().list(name);
+                items
+                    .iter()
+                    .filter(|item| !key.is_list() || !known.iter().any(|it| it == *item))
+                    .try_for_each(|item| key.vet(item))?;
+                let mut new = match value.parse::<Value>() {
+                    _ if key.is_list() => items.into_iter().collect(),
+                    Ok(number) if key.is_number() => number,
+                    _ => value.into(),
+                };
                 if let Some(old) = document.get(name).and_then(Item::as_value) {
                     *new.decor_mut() = old.decor().clone();
                 }
@@ -71,7 +87,12 @@ impl Config {
         }
         let text = document.to_string();
         let settings = parse(&self.home, &text)?;
+        self.home.create()?;
+        let (undo, now) = (Machine::undo_in(self.home.folder()), Timestamp::now());
+        let step =
+            undo.keep(&now.to_string(), &format!("change the setting {name}"), &[real(&self.home.config())], now)?;
         self.home.replace("config.toml", &text)?;
+        undo.seal(step)?;
         self.take(Ok(settings));
         Ok(())
     }
@@ -82,6 +103,13 @@ impl Config {
             bail!("{name} is set by {} in Clark's environment", key.variable());
         }
         self.set(name, value)
+    }
+
+    /// Adds an item to a list.
+    pub fn add(&self, name: &str, item: &str) -> Result<()> {
+        let mut items = self.get().list(name);
+        items.retain(|other| other != item);
+        self.apply(name, &[items.join("\n"), item.into()].join("\n"))
     }
 
     /// Takes up what is written in the file by other means. Never returns.
@@ -130,16 +158,19 @@ fn from_file(text: &str) -> Result<Settings> {
     let mut settings = Settings::default();
     for (name, item) in document(text)?.iter() {
         let key = Key::named(name)?;
-        let value = match item.as_value() {
-            Some(Value::String(text)) => text.value().trim().to_owned(),
-            Some(Value::Float(number)) if name == "speed" => number.value().to_string(),
-            Some(Value::Integer(number)) if name == "speed" => number.value().to_string(),
-            _ => bail!("{name} must be text in quotes"),
+        let text = |value: &Value| match value {
+            Value::String(text) => Ok(text.value().trim().to_owned()),
+            Value::Float(number) if key.is_number() => Ok(number.value().to_string()),
+            Value::Integer(number) if key.is_number() => Ok(number.value().to_string()),
+            _ => Err(anyhow!("{name} must be text in quotes")),
         };
-        if !value.is_empty() {
-            key.check(name, &value)?;
-            settings.0.insert(key.name, value);
-        }
+        let mut items = match item.as_value().with_context(|| format!("{name} must be text in quotes"))? {
+            Value::Array(items) if key.is_list() => items.iter().map(text).collect::<Result<_>>()?,
+            value => vec![text(value)?],
+        };
+        items.retain(|item| !item.is_empty());
+        items.iter().try_for_each(|item| key.check(name, item))?;
+        settings.0.extend((!items.is_empty()).then(|| (key.name, items.join("\n"))));
     }
     Ok(settings)
 }

@@ -6,9 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use clark_models::{DEFAULT_WHISPER, Library};
 use url::{Host, Url};
 
-use super::languages;
+use super::{languages, limits};
 
 const LONGEST_VALUE: usize = 4096;
+
+const RULE: &str = "allow, ask or deny this kind of effect, whatever the mode";
 
 type Check = fn(&str) -> Result<()>;
 
@@ -28,7 +30,7 @@ const fn key(name: &'static str, default: &'static str, about: &'static str, che
     Key { name, default, about, check, vet }
 }
 
-pub const KEYS: [Key; 13] = [
+pub const KEYS: [Key; 24] = [
     key("wake", "hey clark", "The wake phrase, or off for an open microphone", wake, any),
     key("language", "en", "A code such as vi, or auto", languages::check, any),
     key("microphone", "", "Part of a device's name", any, any),
@@ -47,6 +49,17 @@ pub const KEYS: [Key; 13] = [
         |it| tile_origin(it).map(drop),
         any,
     ),
+    key("mode", "autonomous", "autonomous, guarded, ask or deny", limits::mode, any),
+    key("rule_read", "", RULE, limits::rule, any),
+    key("rule_local_write", "", RULE, limits::rule, any),
+    key("rule_external_write", "", RULE, limits::rule, any),
+    key("rule_destructive", "", RULE, limits::rule, any),
+    key("rule_financial", "", RULE, limits::rule, any),
+    key("rule_communication", "", RULE, limits::rule, any),
+    key("rule_media_capture", "", RULE, limits::rule, any),
+    key("guardrails", "", "Rules in plain words", any, any),
+    key("workspaces", "", "More folders to work in", |it| limits::expanded(it).map(drop), limits::workspace),
+    key("tasks", "3", "How many tasks run at once: 1, 3 or 5", limits::tasks, any),
     key("listen", "127.0.0.1:8765", "The loopback address; a change needs a restart", |it| address(it).map(drop), any),
 ];
 
@@ -74,6 +87,15 @@ impl Key {
     /// It is never shown once it has been given.
     pub fn is_secret(&self) -> bool {
         self.name == "model_key"
+    }
+
+    /// Its value is held as one item a line, and each is checked by itself.
+    pub fn is_list(&self) -> bool {
+        ["guardrails", "workspaces"].contains(&self.name)
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        ["speed", "tasks"].contains(&self.name)
     }
 
     /// `called` is how the person knows the key where the value came from.

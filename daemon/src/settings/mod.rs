@@ -3,6 +3,7 @@
 mod config;
 mod keys;
 mod languages;
+mod limits;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -12,6 +13,7 @@ use anyhow::Result;
 pub use config::Config;
 pub use keys::{KEYS, Key};
 pub use languages::languages;
+pub use limits::{AUTONOMY, MODES, expanded, rule_key, users_home};
 
 use crate::home::Home;
 

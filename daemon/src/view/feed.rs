@@ -164,7 +164,7 @@ impl Feed {
         let mistake = gateway.endpoints.config.watch_mistake().borrow().clone();
         let regions = vec![
             Patch::fixed("card", html::card(card.as_ref())),
-            Patch::fixed("welcome", html::welcome(&status, is_empty)),
+            Patch::fixed("welcome", html::welcome(&status, &gateway.endpoints.config.get(), is_empty)),
             Patch::fixed("health", html::health(&status, mistake.as_deref())),
         ];
         all.extend(regions.iter().filter(|region| !self.sent.regions.contains(region)).cloned());
@@ -215,7 +215,9 @@ impl Feed {
         let mut all = Vec::new();
         for id in turns {
             all.push(match store.turn(id.clone()).await? {
-                Some(stored) if stored.position < self.first => continue,
+                Some(stored) if stored.position < self.first || stored.input.conversation != ConversationId::main() => {
+                    continue;
+                }
                 Some(stored) if stored.opens => return Ok(None),
                 Some(stored) => patches::turn(&self.gateway, &stored, self.live.get(&id)).await?,
                 None => Patch::remove(html::turn_id(&id)),

@@ -9,6 +9,7 @@ mod html;
 mod news;
 mod patches;
 mod references;
+mod secrets;
 mod settings;
 mod socket;
 mod state;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
-use axum::routing::{get, post, put};
+use axum::routing::{delete, get, post, put};
 use axum::{Json, Router};
 use clark_protocol::EndpointId;
 use serde::Deserialize;
@@ -45,6 +46,8 @@ pub fn signed_in_routes() -> Router<Arc<Gateway>> {
         .route("/view/widgets/{id}/html", get(export::page))
         .route("/view/settings", get(settings::show))
         .route("/view/settings/{key}", put(settings::change))
+        .route("/view/cards/{id}/secret", put(secrets::enter))
+        .route("/view/secrets/{name}", delete(secrets::remove))
         .route("/view/preview", post(settings::preview))
 }
 

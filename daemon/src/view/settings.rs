@@ -14,15 +14,23 @@ use crate::endpoints::device_id;
 use crate::gateway::{Rejection, Shared};
 use crate::status::Condition;
 
-pub async fn show(State(gateway): Shared) -> Json<Vec<Patch>> {
+/// Of which the Control tab lists those that ran unasked.
+const AUDITED: u32 = 200;
+
+pub async fn show(State(gateway): Shared) -> Result<Json<Vec<Patch>>, Rejection> {
     let (settings, status) = (gateway.endpoints.config.get(), gateway.endpoints.status.borrow().clone());
+    let audit = gateway.assistant.surroundings.store.audited(AUDITED).await?;
+    let machine = gateway.assistant.conductor.gate().machine.clone();
     let drawn = aside(move || {
         let voices = Library::from_env().into_iter().flat_map(|library| {
             library.list().into_iter().map(|(name, _)| name).filter(move |name| library.find_voice(name).is_some())
         });
-        html::settings(&settings, &status, &clark_audio::list_devices(), voices.collect())
+        let general = html::settings(&settings, &status, &clark_audio::list_devices(), voices.collect());
+        let control =
+            html::control(&settings, machine.sandbox.kind(), &machine.vault.list().unwrap_or_default(), &audit);
+        vec![Patch::fixed("settings-body", general), Patch::fixed("control-body", control)]
     });
-    Json(drawn.await.map(|markup| Patch::fixed("settings-body", markup)).into_iter().collect())
+    Ok(Json(drawn.await.unwrap_or_default()))
 }
 
 pub async fn change(

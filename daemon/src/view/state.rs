@@ -63,7 +63,10 @@ pub fn of<'a>(
         orb,
         headline,
         is_caption: status.caption.is_some(),
-        is_busy: is_answering || ringing.is_some() || matches!(status.state, State::Thinking | State::Speaking),
+        is_busy: is_answering
+            || gateway.assistant.conductor.is_working()
+            || ringing.is_some()
+            || matches!(status.state, State::Thinking | State::Speaking),
         is_muted: status.muted,
         detail: status.caption.unwrap_or(detail),
         focus: focus.map(html::widget_id),

@@ -1,31 +1,53 @@
 //! Question cards. An open one is drawn above the composer, where no widget can be.
 
-use clark_conductor::{answer_in_words, card_hint};
+use clark_conductor::{Purpose, answer_in_words, card_hint};
 use clark_protocol::{Author, Card, CardAnswer, CardKind};
 use clark_store::StoredCard;
 use maud::{Markup, html};
 use serde_json::json;
 
 use super::icons::{self, icon};
+use super::sentence;
 
 pub fn card(open: Option<&StoredCard>) -> Markup {
     html! {
         div #card aria-live="polite" {
-            @if let Some(StoredCard { card, among, asker, .. }) = open {
-                form.card id=(format!("card-{}", card.id)) data-card=(card.id) aria-labelledby="question" {
+            @if let Some(stored @ StoredCard { card, among, asker, .. }) = open {
+                form.card.approval[card.kind == CardKind::Approval] id=(format!("card-{}", card.id)) data-card=(card.id) aria-labelledby="question" {
                     header {
-                        span.seal { "Clark asks" @if *asker != Author::Person { ", for a program" } }
+                        span.seal {
+                            @if card.kind == CardKind::Approval { "Clark needs your approval" } @else { "Clark asks" }
+                            @match asker {
+                                Author::Person => {},
+                                Author::Automation => ", for a task",
+                                _ => ", for a program",
+                            }
+                        }
                         button.round type="button" aria-label="Never mind" data-answer=(json!(CardAnswer::Dismissed)) {
                             (icon(icons::CLOSE))
                         }
                     }
-                    h2 #question { (card.question) }
+                    // A command that the question quotes is shown below it.
+                    h2 #question { (card.question.lines().filter(|line| !line.starts_with("    ")).collect::<Vec<_>>().join(" ")) }
+                    @if let Some(Purpose::Approval { call, .. }) = Purpose::of(stored) {
+                        @if let Some(command) = call.arguments["command"].as_str().or(call.arguments["line"].as_str()) {
+                            pre.command tabindex="0" { (command) }
+                        }
+                    }
                     (answers(card, among))
-                    p.hint { "Say " @for words in card_hint(card) { q { (words) } " " } }
+                    @match Purpose::of(stored) {
+                        Some(Purpose::Approval { approval, .. }) if approval.spends_money => p.hint { "Spending money needs a click." },
+                        Some(Purpose::Approval { approval, .. }) => p.hint { (sentence(&approval.reason)) " " (sayings(card)) },
+                        _ => p.hint { (sayings(card)) },
+                    }
                 }
             }
         }
     }
+}
+
+fn sayings(card: &Card) -> Markup {
+    html! { "Say " @for words in card_hint(card) { q { (words) } " " } }
 }
 
 fn answers(card: &Card, among: &[usize]) -> Markup {
@@ -48,9 +70,13 @@ fn answers(card: &Card, among: &[usize]) -> Markup {
                 }
                 button.button.primary { "Choose these" }
             },
-            CardKind::Confirm => div.options.pair {
+            CardKind::Confirm | CardKind::Approval => div.options.pair {
                 button.option type="button" data-answer=(json!(CardAnswer::Yes)) { "Yes" }
                 button.option type="button" data-answer=(json!(CardAnswer::No)) { "No" }
+            },
+            CardKind::Secret => div.free {
+                input.field name="secret" type="password" aria-labelledby="question" autocomplete="off" required;
+                button.button.primary { "Save" }
             },
             CardKind::Text => div.free {
                 input.field name="text" aria-labelledby="question" autocomplete="off" required;

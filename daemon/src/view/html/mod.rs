@@ -1,6 +1,8 @@
 //! The page's markup. maud escapes every value, and only `markdown` writes tags from text.
 
 mod card;
+mod control;
+mod form;
 mod icons;
 mod markdown;
 mod settings;
@@ -10,6 +12,7 @@ mod welcome;
 mod widget;
 
 pub use card::card;
+pub use control::control;
 pub use settings::settings;
 pub use shell::{earlier, shell};
 pub use turn::{Turn, turn, turn_id, widgets_id};

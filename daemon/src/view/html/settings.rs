@@ -1,18 +1,15 @@
-//! The settings pane. Each control is one key of `config.toml`.
+//! The General tab of the settings.
 
 use clark_audio::DeviceList;
 use maud::{Markup, html};
 
+use super::form::{Form, is_fixed, pairs, row};
 use super::sentence;
-use crate::settings::{Key, Settings, languages};
+use crate::settings::{Settings, languages};
 use crate::status::{Condition, Status};
 
 /// Offered before they are downloaded. Any other Piper voice can be named with `clark config`.
 const VOICES: [&str; 4] = ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high", "vi_VN-vais1000-medium"];
-
-struct Form<'a> {
-    settings: &'a Settings,
-}
 
 pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut voices: Vec<String>) -> Markup {
     let form = Form { settings };
@@ -22,8 +19,6 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
             .chain(names.iter().map(|name| (name.clone(), name.clone())))
             .collect()
     };
-    let pairs =
-        |pairs: &[(&str, &str)]| pairs.iter().map(|(value, label)| (value.to_string(), label.to_string())).collect();
     voices.extend(VOICES.map(String::from));
     voices.sort();
     voices.dedup();
@@ -84,56 +79,12 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
     }
 }
 
-fn is_fixed(key: &str) -> bool {
-    Key::named(key).is_ok_and(|key| key.in_environment().is_some())
-}
-
-fn row(key: &str, label: &str, control: Markup, below: Markup) -> Markup {
-    html! {
-        div.setting {
-            label for=(format!("setting-{key}")) { (label) }
-            div {
-                (control)
-                small.wrong id=(format!("wrong-{key}")) role="alert" data-keep {}
-                (below)
-                @if is_fixed(key) { small { "Set by CLARK_" (key.to_uppercase()) " in Clark's environment." } }
-            }
-        }
-    }
-}
-
 fn problem(condition: &Condition) -> Markup {
     html! {
         @match condition {
             Condition::Unavailable(why) => small.lack { (sentence(why)) },
             Condition::Downloading(detail) => small { (sentence(detail)) },
             Condition::Starting | Condition::Ready(_) => {},
-        }
-    }
-}
-
-impl Form<'_> {
-    fn text(&self, key: &str, unset: &str) -> Markup {
-        html! {
-            input.field id=(format!("setting-{key}")) data-setting=(key) value=(self.settings.get(key)) placeholder=(unset)
-                autocomplete="off" spellcheck="false" disabled[is_fixed(key)];
-        }
-    }
-
-    /// A value that was set some other way is offered too.
-    fn choice(&self, key: &str, mut options: Vec<(String, String)>) -> Markup {
-        let now = match key {
-            "theme" => &self.settings.theme(),
-            "language" => &self.settings.heard_language().unwrap_or_else(|| "auto".into()),
-            _ => self.settings.get(key),
-        };
-        if options.iter().all(|(value, _)| value != now) {
-            options.push((now.into(), now.into()));
-        }
-        html! {
-            select.field id=(format!("setting-{key}")) data-setting=(key) disabled[is_fixed(key)] {
-                @for (value, label) in options { option value=(value) selected[value == now] { (label) } }
-            }
         }
     }
 }

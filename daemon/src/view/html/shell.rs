@@ -38,9 +38,14 @@ pub fn shell(theme: &str, tiles: &str) -> Markup {
                 dialog #settings aria-labelledby="settings-title" {
                     header {
                         h2 #settings-title { "Settings" }
+                        div.tabs role="radiogroup" aria-label="Tab" {
+                            label { input.unseen type="radio" name="tab" checked; "General" }
+                            label { input #control-tab .unseen type="radio" name="tab"; "Control" }
+                        }
                         button #close-settings .round aria-label="Close" { (icon(icons::CLOSE)) }
                     }
                     div #settings-body {}
+                    div #control-body {}
                 }
             }
         }
