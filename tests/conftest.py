@@ -25,6 +25,12 @@ def clark(tmp_path, model):
 
 
 @pytest.fixture
+def workspace(clark):
+    """The folder in which `clark.run` runs."""
+    return clark.workspace
+
+
+@pytest.fixture
 def daemon(clark):
     clark.start()
     return clark

@@ -3,9 +3,12 @@
 import http.client
 import json
 import os
+import sqlite3
 import subprocess
+import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +19,11 @@ from room import RATE, Room, load
 from trial import CLIPS
 
 BINARY = Path(__file__).parents[1] / "target/release/clark"
+CACHE = (
+    Path.home() / "Library/Caches"
+    if sys.platform == "darwin"
+    else Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+)
 SOUND_SETTINGS = ("PULSE_SERVER", "PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "ALSA_CONFIG_PATH")
 T = TypeVar("T")
 
@@ -23,6 +31,15 @@ T = TypeVar("T")
 WHICH = ("ask_user", {"question": "Which project?", "options": ["Website redesign", "Mobile app", "Website backend"]})
 TEA_ROWS = [["Sencha", "$12.50"], ["Assam", "$7"], ["Oolong", "$9.80"]]
 TEAS = ("show_view", {"name": "table", "values": {"title": "Teas", "columns": ["Tea", "Price"], "rows": TEA_ROWS}})
+
+
+def command(line: str, **more: object) -> tuple[str, object]:
+    return "run_command", {"command": line} | more
+
+
+def results(model: Model) -> list[str]:
+    """Of every call so far, as the model was last shown them."""
+    return [message["content"] for message in model.requests[-1].messages if message["role"] == "tool"]
 
 
 def eventually(condition: Callable[[], T | None], seconds: float = 20) -> T:
@@ -42,8 +59,8 @@ def silence(seconds: float) -> np.ndarray:
 
 
 def write_wav(path: Path, samples: np.ndarray) -> Path:
-    command = ["sox", "-t", "f32", "-r", str(RATE), "-c", "1", "-", "-b", "16", str(path)]
-    subprocess.run(command, input=samples.astype(np.float32).tobytes(), check=True)
+    sox = ["sox", "-t", "f32", "-r", str(RATE), "-c", "1", "-", "-b", "16", str(path)]
+    subprocess.run(sox, input=samples.astype(np.float32).tobytes(), check=True)
     return path
 
 
@@ -62,11 +79,16 @@ class Response:
 class Clark:
     def __init__(self, folder: Path, model: Model) -> None:
         self.folder, self.home = folder, folder / "home"
+        self.user, self.workspace = folder / "user", folder / "user/project"
+        self.workspace.mkdir(parents=True)
         # Unless it enters a room it has no devices, so no test reaches the machine's real ones.
         (folder / "asound.conf").write_text("")
         # Nor does it open the machine's real browser.
-        foreign = ("CLARK_", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+        foreign = ("CLARK_", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "XDG_", "DBUS_", "SSH_")
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(foreign)} | {
+            # Its own home folder holds ~/Clark. The models stay where they have been downloaded.
+            "HOME": str(self.user),
+            "CLARK_MODELS_DIR": os.environ.get("CLARK_MODELS_DIR") or str(CACHE / "clark/models"),
             "CLARK_HOME": str(self.home),
             "CLARK_LISTEN": "127.0.0.1:0",
             "CLARK_MODEL": "stand-in",
@@ -82,13 +104,29 @@ class Clark:
     def run(self, *args: str | Path, **env: str) -> subprocess.CompletedProcess[str]:
         # The first run may have to download the speech models.
         return subprocess.run(
-            [BINARY, *args], env=self.env | env, capture_output=True, text=True, timeout=600, check=False
+            [BINARY, *args],
+            env=self.env | env,
+            cwd=self.workspace,
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
         )
 
     def json(self, *args: str | Path, **env: str) -> Any:
         result = self.run(*args, "--json", **env)
         assert result.stdout, result.stderr
         return json.loads(result.stdout)
+
+    def begin(self, text: str) -> subprocess.Popen[str]:
+        """`clark ask`, without waiting for it."""
+        return subprocess.Popen(
+            [BINARY, "ask", text], env=self.env, cwd=self.workspace, stdout=subprocess.PIPE, text=True
+        )
+
+    def audit(self) -> list[tuple[str, str, str]]:
+        with closing(sqlite3.connect(self.home / "clark.db")) as database:
+            return database.execute("SELECT tool, basis, outcome FROM audit ORDER BY id").fetchall()
 
     def start(self) -> None:
         with (self.folder / "output").open("a") as output:

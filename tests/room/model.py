@@ -24,6 +24,11 @@ class Request:
     first_token: float | None = None
     reply: str = ""
 
+    @property
+    def asked(self) -> str:
+        """The latest request, even after steps with tools."""
+        return next(str(message["content"]) for message in reversed(self.messages) if message["role"] == "user")
+
 
 def last_user_text(messages: list[dict[str, Any]]) -> str:
     """What the person said since the assistant last spoke."""
@@ -47,6 +52,8 @@ class Model:
         self.fixed_reply: str | None = None
         # Replies that come before any other: words, or a tool and its arguments.
         self.script: list[str | tuple[str, object]] = []
+        # The same, for the requests that have these words.
+        self.scripts: dict[str, list[str | tuple[str, object]]] = {}
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -63,7 +70,7 @@ class Model:
                 time.sleep(model.first_token_s)
                 try:
                     self.begin("text/event-stream")
-                    request.first_token, step = now(), model.step()
+                    request.first_token, step = now(), model.step(request)
                     if isinstance(step, str):
                         request.reply = step
                     else:
@@ -100,8 +107,9 @@ class Model:
         self.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
-    def step(self) -> str | tuple[str, object]:
-        return self.script.pop(0) if self.script else self.reply()
+    def step(self, request: Request) -> str | tuple[str, object]:
+        script = self.scripts.get(request.asked, self.script)
+        return script.pop(0) if script else self.reply()
 
     def reply(self) -> str:
         pick = random.choice
