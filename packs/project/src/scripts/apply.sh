@@ -1,5 +1,9 @@
+# shellcheck shell=bash
 # Merges $tree with the person's files in an index of its own. Prints the files that conflict; if there are none,
 # patches the working tree, which git does for all files or for none.
+set -euo pipefail
+: "${project:?}" "${worktree:?}" "${base:?}" "${tree:?}"
+
 cd "$project"
 export GIT_INDEX_FILE=$worktree.index
 mkdir -p "${worktree%/*}"

@@ -1,4 +1,8 @@
+# shellcheck shell=bash
 # Makes a worktree of $base under $changes, and prints its path.
+set -euo pipefail
+: "${project:?}" "${changes:?}" "${base:?}"
+
 mkdir -p "$changes"
 echo '*' >"$changes/.gitignore"
 worktree=$changes/${project##*/}

@@ -1,5 +1,10 @@
+# shellcheck shell=bash
 # Prints the id of a tree that holds the worktree as it is, and leaves its diff and file names beside the worktree.
-cd "$worktree" 2>/dev/null && [ -f .git ] || fail "its folder is gone, so begin it again"
+set -euo pipefail
+: "${worktree:?}" "${base:?}"
+
+[ -f "$worktree/.git" ] || fail "its folder is gone, so begin it again"
+cd "$worktree"
 git add --all
 tree=$(git write-tree)
 rm -f "$worktree.patch" "$worktree.files"
