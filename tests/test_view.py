@@ -53,7 +53,7 @@ def test_a_typed_message_streams_and_stop_ends_it(page, model):
     early = len(page.locator(".reply").inner_text())
     eventually(lambda: len(page.locator(".reply").inner_text()) > early)
     page.get_by_role("button", name="Stop").click()
-    expect(page.locator(".reply").first).to_contain_text("(Interrupted.)")
+    expect(page.locator(".reply").first).to_contain_text("(Stopped.)")
     expect(page.get_by_role("button", name="Send")).to_be_visible()
     expect(page.locator("#welcome")).to_be_hidden()
 
