@@ -54,6 +54,7 @@ def test_a_typed_message_streams_and_stop_ends_it(page, model):
     eventually(lambda: len(page.locator(".reply").inner_text()) > early)
     page.get_by_role("button", name="Stop").click()
     expect(page.locator(".reply").first).to_contain_text("(Stopped.)")
+    expect(page.locator(".reply.failed")).to_have_count(0)
     expect(page.get_by_role("button", name="Send")).to_be_visible()
     expect(page.locator("#welcome")).to_be_hidden()
 

@@ -50,7 +50,8 @@ pub fn turn(turn: &Turn) -> Markup {
                 }
                 (steps(reply))
                 @if !text.trim().is_empty() {
-                    div.reply.failed[*answered_by == Some(AnsweredBy::Nobody) && !text.ends_with("(Interrupted.)")] {
+                    @let cut_short = text.ends_with("(Interrupted.)") || text.ends_with("(Stopped.)");
+                    div.reply.failed[*answered_by == Some(AnsweredBy::Nobody) && !cut_short] {
                         (markdown(&text, voice))
                     }
                 } @else if *state == TurnState::Kept {
