@@ -12,7 +12,7 @@ use crate::cards::approval;
 use crate::click::WIDGET_ENDPOINT;
 use crate::judge::ModelJudge;
 use crate::turn::{Activity, Turn};
-use crate::{Shared, context, outside};
+use crate::{Shared, board, context, outside};
 
 const DEADLINE: Duration = Duration::from_mins(2);
 const DEADLINE_IN_A_TASK: Duration = Duration::from_mins(30);
@@ -97,6 +97,7 @@ async fn attempt(
     };
     let (result, evidence) = shared.gate.call(&**tool, call.arguments.clone(), asking).await;
     turn.evidence().extend(evidence);
+    board::show_from_pack(shared, turn).await;
     result
 }
 

@@ -1,7 +1,7 @@
 //! What the gate needs of a tool.
 
 use async_trait::async_trait;
-use clark_protocol::{Effect, ToolSpec};
+use clark_protocol::{DataClass, Effect, ToolSpec};
 use clark_store::StoreError;
 use serde_json::Value;
 
@@ -38,6 +38,17 @@ pub trait Tool: Send + Sync {
 
     /// Whether a model may call it. If not, only the person's own phrase reaches it.
     fn is_for_model(&self) -> bool;
+
+    /// Words, in any language, that a request which needs it is likely to hold. A small model is offered the tool only
+    /// then. With none, it is one of the core that is always offered.
+    fn cues(&self) -> &'static str {
+        ""
+    }
+
+    /// How far its results may travel.
+    fn class(&self) -> DataClass {
+        DataClass::Internal
+    }
 
     /// Whether its result is text from a file, a page or a program, which anyone may have written.
     fn reads_outside(&self) -> bool {

@@ -1,13 +1,16 @@
 //! All that a pack can reach.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use clark_protocol::Notice;
+use clark_effects::Permit;
+use clark_protocol::{Notice, TurnId};
 use clark_store::{Record, Store, StoreError};
+use clark_widgets::View;
 use jiff::ZonedDateTime;
 use tokio::sync::broadcast;
 
-use crate::WallClock;
+use crate::{News, WallClock};
 
 /// How long this process will be there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +27,21 @@ pub struct Surroundings {
     pub clock: Arc<dyn WallClock>,
     pub lifetime: Lifetime,
     pub notices: broadcast::Sender<Notice>,
+    views: Arc<Mutex<HashMap<TurnId, Vec<View>>>>,
 }
 
 impl Surroundings {
     pub fn new(store: Store, clock: Arc<dyn WallClock>, lifetime: Lifetime) -> Self {
-        Self { store, clock, lifetime, notices: broadcast::Sender::new(64) }
+        Self { store, clock, lifetime, notices: broadcast::Sender::new(64), views: Arc::default() }
+    }
+
+    /// What the turn's latest call has asked to show.
+    pub fn take_views(&self, turn: &TurnId) -> Vec<View> {
+        self.views().remove(turn).unwrap_or_default()
+    }
+
+    fn views(&self) -> MutexGuard<'_, HashMap<TurnId, Vec<View>>> {
+        self.views.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn host(&self, pack: &'static str) -> Host {
@@ -65,7 +78,25 @@ impl Host {
 
     /// Removes the records with these keys and writes those, with their schedule, all or nothing.
     pub async fn change(&self, remove: Vec<String>, put: Vec<Record>) -> Result<(), StoreError> {
+        self.change_and_tell(remove, put, Vec::new()).await
+    }
+
+    /// The same, with news of it in the same transaction.
+    pub async fn change_and_tell(
+        &self,
+        remove: Vec<String>,
+        put: Vec<Record>,
+        news: Vec<News>,
+    ) -> Result<(), StoreError> {
+        let now = self.now().timestamp();
+        let own = put.into_iter().map(|record| (self.pack, record));
+        let put = own.chain(news.into_iter().map(|news| news.into_record(now))).collect();
         self.shared.store.change_records(self.pack, remove, put).await
+    }
+
+    /// Puts a widget under the reply, once the call has ended.
+    pub fn show(&self, permit: &Permit, view: View) {
+        self.shared.views().entry(permit.asked().turn.clone()).or_default().push(view);
     }
 
     /// Its live view has changed, though its records have not.

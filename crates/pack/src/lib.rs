@@ -2,6 +2,7 @@
 
 mod clock;
 mod host;
+mod news;
 mod tool;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use clark_effects::*;
 pub use clark_store::{Record, Store, StoreError};
 pub use clock::{ManualClock, SystemClock, WallClock};
 pub use host::{Host, Lifetime, Surroundings};
+pub use news::{AUTOMATIONS, INBOX, News, Signal};
 pub use tool::{TypedTool, tool};
 
 /// What a pack makes of a sentence, with no model.
@@ -34,6 +36,12 @@ pub struct LiveView {
     pub at: Timestamp,
 }
 
+/// One line of the answer to "what can you do?": a topic and something to say, in each language.
+pub struct Ability {
+    pub english: [&'static str; 2],
+    pub vietnamese: [&'static str; 2],
+}
+
 /// An ability: tools, host phrases, and what to do when one of its records falls due.
 #[async_trait]
 pub trait Pack: Send + Sync {
@@ -41,6 +49,10 @@ pub trait Pack: Send + Sync {
     fn name(&self) -> &'static str;
 
     fn tools(&self) -> Vec<Arc<dyn Tool>>;
+
+    fn abilities(&self) -> &'static [Ability] {
+        &[]
+    }
 
     /// Captures a sentence only when it accounts for all of it. It is given drafts too, so it only reads.
     /// `asked` is the state of this pack's question, if the sentence follows one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_effects::{Permit, Site, Tool, ToolError};
-use clark_protocol::{Effect, ToolSpec};
+use clark_protocol::{DataClass, Effect, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
@@ -18,6 +18,8 @@ pub trait TypedTool: Send + Sync + 'static {
     const DESCRIPTION: &'static str;
     /// Each of these is as [`Tool`] describes it.
     const FOR_MODEL: bool = true;
+    const CUES: &'static str = "";
+    const CLASS: DataClass = DataClass::Internal;
     const READS_OUTSIDE: bool = false;
     const RUNS_COMMANDS: bool = false;
     const IS_URGENT: bool = false;
@@ -54,6 +56,14 @@ impl<T: TypedTool> Tool for Erased<T> {
 
     fn is_for_model(&self) -> bool {
         T::FOR_MODEL
+    }
+
+    fn cues(&self) -> &'static str {
+        T::CUES
+    }
+
+    fn class(&self) -> DataClass {
+        T::CLASS
     }
 
     fn reads_outside(&self) -> bool {

@@ -33,14 +33,19 @@ pub struct Record {
 }
 
 impl Store {
-    /// Removes and writes records of one pack, all or nothing. If the disk is full they are held in memory until it
+    /// Removes records of one pack and writes records of any, all or nothing. If the disk is full they are held in memory until it
     /// is not, so that an alarm still rings and can be silenced. New requests are refused meanwhile.
-    pub async fn change_records(&self, pack: &'static str, remove: Vec<String>, put: Vec<Record>) -> Result<()> {
+    pub async fn change_records(
+        &self,
+        pack: &'static str,
+        remove: Vec<String>,
+        put: Vec<(&'static str, Record)>,
+    ) -> Result<()> {
         let change = move |db: &Connection| {
             for key in &remove {
                 db.prepare_cached("DELETE FROM records WHERE pack = ? AND key = ?")?.execute((pack, key))?;
             }
-            for Record { key, value, due, ringing } in &put {
+            for (pack, Record { key, value, due, ringing }) in &put {
                 db.prepare_cached("REPLACE INTO records (pack, key, value, due, ringing) VALUES (?, ?, ?, ?, ?)")?
                     .execute((pack, key, Json(value), due.map(Millis), ringing))?;
             }

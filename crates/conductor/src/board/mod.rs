@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
 pub use act::{acted, understand};
-pub use show::{ShowView, show_samples};
+pub use show::{ShowView, show_from_pack, show_samples};
 
 use crate::locked;
 

@@ -159,6 +159,16 @@ pub async fn show_samples(shared: &Shared, turn: &Turn) -> Result<(), StoreError
     put(shared, turn, samples.into_iter().map(|view| (view, None)).collect(), true).await.map(drop)
 }
 
+/// Shows what the turn's latest call asked to. The call has had its effect, so a fault here does not fail it.
+pub async fn show_from_pack(shared: &Shared, turn: &Turn) {
+    let views: Vec<_> = shared.surroundings.take_views(&turn.input.turn).into_iter().map(|view| (view, None)).collect();
+    if !views.is_empty()
+        && let Err(error) = put(shared, turn, views, false).await
+    {
+        tracing::warn!(%error, "a widget was not shown");
+    }
+}
+
 /// Each view with the widget that it replaces.
 async fn put(
     shared: &Shared,

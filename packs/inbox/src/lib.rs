@@ -1,0 +1,1 @@
+//! What waits on the person, notices, and quiet hours.
