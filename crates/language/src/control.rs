@@ -13,6 +13,13 @@ pub enum MuteRequest {
     For(Duration),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Snooze {
+    pub length: Option<Duration>,
+    /// It says "snooze" or "again", so it is about what rang even once that has stopped. "Five more minutes" may not be.
+    pub is_explicit: bool,
+}
+
 /// The whole sentence only asks Clark to stop or to drop it.
 pub fn is_stop(text: &str) -> bool {
     is("stop", text)
@@ -53,6 +60,15 @@ pub fn mute_request(text: &str) -> Option<MuteRequest> {
         Some(length) => parse_duration(&length).filter(|length| !length.is_zero()).map(MuteRequest::For),
         None => Some(MuteRequest::UntilLifted),
     }
+}
+
+/// What people say to put off something that is ringing.
+pub fn snooze_request(text: &str) -> Option<Snooze> {
+    let sentence = Sentence::new(text)?;
+    let found = GRAMMAR.read("snooze", &sentence)?;
+    let minutes = || found.get("bare_minutes").map(|count| format!("{count} minutes"));
+    let length = found.get("duration").or_else(minutes).and_then(|length| parse_duration(&length));
+    Some(Snooze { length, is_explicit: found.has("putting_off") })
 }
 
 fn is(rule: &str, text: &str) -> bool {

@@ -66,6 +66,7 @@ pub(crate) fn leading_duration(words: &[String]) -> Option<Parsed> {
         && (1.0..60.0).contains(&count)
         && count.fract() == 0.0
         && word(words, used) != "one"
+        && word(words, used + length) != "lần"
     {
         return Some((seconds + count * (unit / 60) as f64, used + length));
     }
@@ -75,6 +76,7 @@ pub(crate) fn leading_duration(words: &[String]) -> Option<Parsed> {
 /// An amount of one unit: its seconds, its words and the unit.
 fn term(words: &[String]) -> Option<(f64, usize, u64)> {
     let (mut count, mut used) = amount(words)?;
+    used += usize::from(word(words, used) == "more");
     let unit = unit_seconds(word(words, used))?;
     used += 1;
     if word(words, used) == "rưỡi" {

@@ -9,18 +9,20 @@
 //! | `{a b c}` | one of these words |
 //! | `_`, `~ing` | any word, a longer word with this ending |
 //! | `!a`, `.` | no words, where `a` does not come next; the end |
-//! | `$name` | an earlier rule, or the built-in `$number` and `$duration` |
+//! | `$name` | an earlier rule, or the built-in `$number`, `$duration` and `$time_phrase` |
 //!
 //! Rules cannot recur, and matching follows every reading at once, so no sentence makes it backtrack.
 
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Sentence;
 use crate::duration::leading_duration;
 use crate::number::{Parsed, leading_number};
 use crate::sentence::MOST_WORDS;
+use crate::when::phrase_lengths;
 
 /// Bit `n` is set when a reading has taken `n` words.
 type Places = u128;
@@ -32,6 +34,8 @@ enum Node {
     Any,
     End,
     Value(fn(&[String]) -> Option<Parsed>),
+    /// A value that can end at several places.
+    Values(fn(&[String]) -> Places),
     Rule(&'static str, Arc<Node>),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
@@ -45,7 +49,8 @@ pub struct Grammar {
 
 /// Which words each rule took.
 pub struct Match<'a> {
-    parts: Vec<(&'static str, &'a [String])>,
+    words: &'a [String],
+    parts: Vec<(&'static str, Range<usize>)>,
 }
 
 impl Match<'_> {
@@ -59,7 +64,12 @@ impl Match<'_> {
 
     /// From left to right.
     pub fn all(&self, rule: &str) -> impl Iterator<Item = String> {
-        self.parts.iter().rev().filter(move |(name, _)| *name == rule).map(|(_, words)| words.join(" "))
+        self.places(rule).map(|place| self.words[place].join(" "))
+    }
+
+    /// Where in the sentence the rule's words are, from left to right.
+    pub fn places(&self, rule: &str) -> impl Iterator<Item = Range<usize>> {
+        self.parts.iter().rev().filter(move |(name, _)| *name == rule).map(|(_, place)| place.clone())
     }
 }
 
@@ -69,7 +79,11 @@ impl Grammar {
     /// # Panics
     /// On a malformed source: it is part of the program.
     pub fn new(sources: &[&'static str]) -> Self {
-        let built_in = [("number", Node::Value(leading_number)), ("duration", Node::Value(leading_duration))];
+        let built_in = [
+            ("number", Node::Value(leading_number)),
+            ("duration", Node::Value(leading_duration)),
+            ("time_phrase", Node::Values(phrase_lengths)),
+        ];
         let mut grammar = Self { rules: built_in.into_iter().map(|(name, node)| (name, Arc::new(node))).collect() };
         let sources = [include_str!("grammars/manners.grammar")].into_iter().chain(sources.iter().copied());
         let mut tokens = sources.flat_map(str::lines).flat_map(tokens).peekable();
@@ -90,7 +104,7 @@ impl Grammar {
     /// Of several readings it takes the first choice written, and gives later parts as many words as it can.
     pub fn read<'a>(&self, rule: &str, sentence: &'a Sentence) -> Option<Match<'a>> {
         self.accepts(rule, sentence).then(|| {
-            let mut found = Match { parts: Vec::new() };
+            let mut found = Match { words: sentence.words(), parts: Vec::new() };
             self.rule(rule).trace(sentence.words(), 0, sentence.words().len(), &mut found);
             found
         })
@@ -178,6 +192,7 @@ impl Node {
             Self::Any => (from & !(1 << words.len())) << 1,
             Self::End => from & 1 << words.len(),
             Self::Value(parse) => step(&|at| parse(&words[at..]).map(|(_, used)| used)),
+            Self::Values(lengths) => each(from).fold(0, |ends, at| ends | lengths(&words[at..]) << at),
             Self::Rule(_, node) => node.ends(words, from),
             Self::Sequence(items) => items.iter().fold(from, |places, item| item.ends(words, places)),
             Self::Choice(choices) => choices.iter().fold(0, |ends, choice| ends | choice.ends(words, from)),
@@ -201,7 +216,7 @@ impl Node {
     fn trace<'a>(&self, words: &'a [String], start: usize, mut end: usize, found: &mut Match<'a>) {
         match self {
             Self::Rule(name, node) => {
-                found.parts.push((name, &words[start..end]));
+                found.parts.push((name, start..end));
                 node.trace(words, start, end, found);
             }
             Self::Choice(choices) => {

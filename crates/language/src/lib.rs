@@ -10,15 +10,19 @@ mod duration;
 mod grammar;
 mod number;
 mod sentence;
+mod when;
 
 pub use answer::{Asked, Response, respond};
 pub use aside::{Aside, aside, starts_afresh};
 pub use completeness::{Completeness, completeness};
 pub use control::{
-    MuteRequest, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop, is_unmute, mute_request,
-    sounds_like_stop,
+    MuteRequest, Snooze, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop, is_unmute, mute_request,
+    snooze_request, sounds_like_stop,
 };
 pub use duration::{parse_duration, say_duration};
 pub use grammar::{Grammar, Match};
 pub use number::parse_number;
-pub use sentence::{Language, Sentence};
+pub use sentence::{Language, Sentence, as_written};
+pub use when::{
+    Purpose, TimePhrase, Unsettled, When, parse_time_of_day, say_moment, say_time, say_weekday, when_clock_reads,
+};

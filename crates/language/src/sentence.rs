@@ -1,5 +1,8 @@
 //! Text as a list of plain words.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -10,7 +13,8 @@ const MOST_BYTES: usize = 2000;
 /// A grammar keeps the places between words in the bits of one `u128`.
 pub(crate) const MOST_WORDS: usize = 127;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Language {
     English,
     Vietnamese,
@@ -81,6 +85,20 @@ impl Sentence {
     pub fn words(&self) -> &[String] {
         &self.words
     }
+}
+
+/// The stretch of `text` that holds these words of its [`Sentence::without_fillers`], in the writer's own spelling and
+/// without the punctuation around it.
+pub fn as_written(text: &str, words: Range<usize>) -> String {
+    let mut passed = 0;
+    let is_inside = |piece: &&str| {
+        let count = Sentence::new(piece).map_or(0, |piece| piece.without_fillers().words.len());
+        let first = passed;
+        passed += count;
+        first < words.end && passed > words.start && (count > 0 || !is_filler(piece))
+    };
+    let written = text.split_whitespace().filter(is_inside).collect::<Vec<_>>().join(" ");
+    written.trim_end_matches(['.', ',', ';', ':', '!', '?', '…']).nfc().collect()
 }
 
 fn spell_out(word: &str) -> Vec<&str> {

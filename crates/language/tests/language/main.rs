@@ -1,5 +1,7 @@
 //! The tables here are model-labelled.
 
+mod when;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
