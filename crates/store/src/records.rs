@@ -1,7 +1,7 @@
 //! The packs' records, which are also the schedule.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, Params};
+use rusqlite::{Connection, ErrorCode, Params, ffi};
 use serde_json::Value;
 use tokio::sync::watch;
 
@@ -11,12 +11,22 @@ use crate::{Result, Store, StoreError};
 /// A temporary table takes the place of the stored one in every query that names it.
 const IN_MEMORY: &str = "CREATE TEMP TABLE records (pack, key, value, due, ringing, PRIMARY KEY (pack, key));
     INSERT INTO temp.records SELECT pack, key, value, due, ringing FROM main.records";
+/// Only what differs, so that a little room is enough.
+const BACK: &str = "DELETE FROM main.records WHERE (pack, key) NOT IN (SELECT pack, key FROM temp.records);
+    REPLACE INTO main.records SELECT * FROM temp.records EXCEPT SELECT * FROM main.records";
+
+tokio::task_local! {
+    static MAY_HOLD: ();
+}
+
+fn is_held(db: &Connection) -> rusqlite::Result<bool> {
+    db.prepare_cached("SELECT 1 FROM temp.sqlite_schema WHERE name = 'records'")?.exists([])
+}
 
 /// Stores the records again, if they are being held in memory and there is room now.
 pub(crate) fn write_back(db: &mut Connection) {
-    let is_held = db.prepare_cached("SELECT 1 FROM temp.sqlite_schema").and_then(|mut any| any.exists([]));
-    let back = "DELETE FROM main.records; INSERT INTO main.records SELECT * FROM temp.records";
-    if is_held == Ok(true) && db.transaction().and_then(|it| it.execute_batch(back).and_then(|()| it.commit())).is_ok()
+    if is_held(db) == Ok(true)
+        && db.transaction().and_then(|it| it.execute_batch(BACK).and_then(|()| it.commit())).is_ok()
     {
         let _ = db.execute_batch("DROP TABLE temp.records");
     }
@@ -33,15 +43,26 @@ pub struct Record {
 }
 
 impl Store {
-    /// Removes records of one pack and writes records of any, all or nothing. If the disk is full they are held in memory until it
-    /// is not, so that an alarm still rings and can be silenced. New requests are refused meanwhile.
+    /// If the disk is full, what `work` does to records is held in memory until it is not, so that an alarm still
+    /// rings and can be silenced. It is not for a change that is acknowledged as kept: a crash would lose it.
+    pub async fn even_if_full<T>(work: impl Future<Output = T>) -> T {
+        MAY_HOLD.scope((), work).await
+    }
+
+    /// Removes records of one pack and writes records of any, all or nothing. Outside [`Self::even_if_full`],
+    /// success means that the change is on disk.
     pub async fn change_records(
         &self,
         pack: &'static str,
         remove: Vec<String>,
         put: Vec<(&'static str, Record)>,
     ) -> Result<()> {
+        let may_hold = MAY_HOLD.try_with(|()| ()).is_ok();
         let change = move |db: &Connection| {
+            if !may_hold && is_held(db)? {
+                let full = ffi::Error::new(ffi::SQLITE_FULL);
+                return Err(rusqlite::Error::SqliteFailure(full, Some("database or disk is full".into())));
+            }
             for key in &remove {
                 db.prepare_cached("DELETE FROM records WHERE pack = ? AND key = ?")?.execute((pack, key))?;
             }
@@ -52,8 +73,14 @@ impl Store {
             Ok(())
         };
         match self.run(change.clone()).await {
-            Err(StoreError::Sqlite(error)) if error.sqlite_error_code() == Some(ErrorCode::DiskFull) => {
-                self.run(move |db| db.execute_batch(IN_MEMORY).and_then(|()| change(db))).await?
+            Err(StoreError::Sqlite(error)) if may_hold && error.sqlite_error_code() == Some(ErrorCode::DiskFull) => {
+                self.run(move |db| {
+                    if !is_held(db)? {
+                        db.execute_batch(IN_MEMORY)?;
+                    }
+                    change(db)
+                })
+                .await?
             }
             other => other?,
         }
@@ -69,6 +96,10 @@ impl Store {
     /// One pack's records, soonest first.
     pub async fn records(&self, pack: &'static str) -> Result<Vec<Record>> {
         Ok(self.select("pack = ? ORDER BY due, key", [pack]).await?.into_iter().map(|(_, record)| record).collect())
+    }
+
+    pub async fn record(&self, pack: &'static str, key: String) -> Result<Option<Record>> {
+        Ok(self.select("pack = ? AND key = ?", (pack, key)).await?.pop().map(|(_, record)| record))
     }
 
     /// The records due by `now`, oldest first, each with its pack's name.
