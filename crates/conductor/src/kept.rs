@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clark_pack::News;
 use clark_protocol::{AnsweredBy, Author, Input, Message};
 use clark_store::{Ending, StoreError, StoredTurn, TurnState};
 use jiff::SignedDuration;
@@ -53,13 +54,14 @@ async fn go_through(shared: &Shared) -> Result<usize, StoreError> {
         } else if let Some(answer) = turn::resume(shared, input.clone()).await
             && input.author == Author::Person
         {
-            shared.surroundings.notify(format!("Earlier you asked {}. {}", quote(input), answer.text));
+            let text = format!("Earlier you asked {}. {}", quote(input), answer.text);
+            shared.surroundings.tell(News::OnRequest { turn: input.turn.clone(), text, is_answer: true });
         }
     }
     if let Some(latest) = stale.pop() {
         let others = if stale.is_empty() { String::new() } else { format!(", and {} more", stale.len()) };
         let offer = format!("A while ago I couldn't answer {}{others}. Ask again if you still want it.", quote(latest));
-        shared.surroundings.notify(offer);
+        shared.surroundings.tell(News::OnRequest { turn: latest.turn.clone(), text: offer, is_answer: false });
     }
     Ok(waiting)
 }
@@ -93,7 +95,7 @@ async fn recover(shared: &Shared, input: Input) -> Result<(), StoreError> {
     }
     let report = format!("I was shut down partway through {}. Check the result before you ask again.", quote(&input));
     close(shared, &input, &report).await?;
-    shared.surroundings.notify(report);
+    shared.surroundings.tell(News::OnRequest { turn: input.turn, text: report, is_answer: false });
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! All that a pack can reach.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clark_effects::Permit;
@@ -10,7 +11,7 @@ use clark_widgets::View;
 use jiff::ZonedDateTime;
 use tokio::sync::broadcast;
 
-use crate::{News, WallClock};
+use crate::{INBOX, News, WallClock};
 
 /// How long this process will be there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,13 @@ pub struct Surroundings {
     pub lifetime: Lifetime,
     pub notices: broadcast::Sender<Notice>,
     views: Arc<Mutex<HashMap<TurnId, Vec<View>>>>,
+    has_inbox: Arc<AtomicBool>,
 }
 
 impl Surroundings {
     pub fn new(store: Store, clock: Arc<dyn WallClock>, lifetime: Lifetime) -> Self {
-        Self { store, clock, lifetime, notices: broadcast::Sender::new(64), views: Arc::default() }
+        let notices = broadcast::Sender::new(64);
+        Self { store, clock, lifetime, notices, views: Arc::default(), has_inbox: Arc::default() }
     }
 
     /// What the turn's latest call has asked to show.
@@ -45,11 +48,32 @@ impl Surroundings {
     }
 
     pub fn host(&self, pack: &'static str) -> Host {
+        self.has_inbox.fetch_or(pack == INBOX, Relaxed);
         Host { pack, shared: self.clone() }
     }
 
-    /// Tells the person something, at a quiet moment.
+    /// Tells the person something that is worth keeping.
     pub fn notify(&self, text: String) {
+        self.tell(News::Notice(text));
+    }
+
+    /// Hands news to the inbox, or announces it if it cannot be kept. A crash just now loses it, which
+    /// [`Host::change_and_tell`] rules out.
+    pub fn tell(&self, news: News) {
+        let text = news.text().map(String::from);
+        if !self.has_inbox.load(Relaxed) {
+            return text.into_iter().for_each(|text| self.announce(text));
+        }
+        let (shared, record) = (self.clone(), news.into_record(self.clock.now().timestamp()));
+        tokio::spawn(Store::even_if_full(async move {
+            if shared.store.change_records(INBOX, Vec::new(), vec![record]).await.is_err() {
+                text.into_iter().for_each(|text| shared.announce(text));
+            }
+        }));
+    }
+
+    /// Says it at the next pause, whatever the hour, and keeps nothing.
+    pub fn announce(&self, text: String) {
         // With nobody listening there is nobody to tell.
         let _ = self.notices.send(Notice { text });
     }
@@ -74,6 +98,10 @@ impl Host {
     /// Soonest first.
     pub async fn records(&self) -> Result<Vec<Record>, StoreError> {
         self.shared.store.records(self.pack).await
+    }
+
+    pub async fn record(&self, key: &str) -> Result<Option<Record>, StoreError> {
+        self.shared.store.record(self.pack, key.into()).await
     }
 
     /// Removes the records with these keys and writes those, with their schedule, all or nothing.
@@ -106,5 +134,13 @@ impl Host {
 
     pub fn notify(&self, text: String) {
         self.shared.notify(text);
+    }
+
+    pub fn tell(&self, news: News) {
+        self.shared.tell(news);
+    }
+
+    pub fn announce(&self, text: String) {
+        self.shared.announce(text);
     }
 }
