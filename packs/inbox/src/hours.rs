@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use clark_language::{When, parse_time_of_day, when_clock_reads};
 use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
@@ -44,15 +45,11 @@ impl FromStr for QuietHours {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let time = |text: &str| match readings(text)[..] {
-            [only] => Some(only),
-            [morning, _] if morning.hour() > 0 && text.contains([':', '.']) => Some(morning),
-            [midnight, noon] if midnight.hour() == 0 && text.contains([':', '.']) => Some(noon),
-            _ => None,
-        };
         let text = text.to_lowercase();
         let (from, until) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(" to ")).unwrap_or_default();
-        match time(from).zip(time(until)) {
+        // "10-7" is not taken for 21 hours.
+        let is_vague = |half: &str| readings(half).len() > 1 && !half.contains([':', '.']);
+        match parse_time_of_day(from).zip(parse_time_of_day(until)).filter(|_| !(is_vague(from) && is_vague(until))) {
             Some((from, until)) if from == until => Err("the start and the end must differ"),
             Some((from, until)) => Ok(Self { from, until }),
             None => Err("give a start and an end on the 24-hour clock, such as 22:00-07:00, or off"),
@@ -68,13 +65,25 @@ impl fmt::Display for QuietHours {
 
 /// The times that the whole text may mean, earliest first: two if it does not say which half of the day.
 pub(crate) fn readings(text: &str) -> Vec<Time> {
-    Time::strptime("%H:%M", text.trim()).into_iter().collect()
+    let Some(time) = parse_time_of_day(text) else { return Vec::new() };
+    let is_settled =
+        text.trim_start().starts_with('0') || ["noon", "mid", "trưa"].iter().any(|word| text.contains(word));
+    match ["am", "pm"].map(|half| parse_time_of_day(&format!("{text} {half}"))) {
+        [Some(morning), Some(evening)] if !is_settled => vec![morning.min(evening), morning.max(evening)],
+        _ => vec![time],
+    }
 }
 
 /// When the clock next shows this time.
 pub(crate) fn next(time: Time, now: &ZonedDateTime) -> Option<Timestamp> {
-    let on = |date: jiff::civil::Date| now.time_zone().to_timestamp(date.to_datetime(time)).ok();
+    let on = |date: jiff::civil::Date| when_clock_reads(date.to_datetime(time), now.time_zone());
     on(now.date()).filter(|at| *at > now.timestamp()).or_else(|| on(now.date().tomorrow().ok()?))
+}
+
+/// The next moment that the text names: "5", or "tomorrow morning".
+pub(crate) fn until(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    let on_the_clock = readings(text).into_iter().filter_map(|time| next(time, now)).min();
+    on_the_clock.or_else(|| Some(When::parse(text, now).filter(|when| !when.repeats())?.next_after(now)?.timestamp()))
 }
 
 /// Forwards round the clock.

@@ -53,6 +53,16 @@ pub enum WaitingKind {
     Request,
 }
 
+impl WaitingKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Approval => "Waiting for your approval",
+            Self::Question => "Waiting for your answer",
+            Self::Request => "Kept until I have a model",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contents {
     pub waiting: Vec<Waiting>,

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use clark_language::{Grammar, Language, Match, Sentence, parse_duration, parse_number};
 use clark_pack::{Phrase, TypedTool};
 use clark_protocol::TurnId;
+use jiff::ZonedDateTime;
 use serde_json::{Value, json};
 
 use crate::notices::{UNDO_FOR, latest_dismissal};
 use crate::quiet::SetQuiet;
-use crate::tools::{BringBack, Dismiss, Read};
+use crate::tools::{BringBack, Dismiss, Read, mentions};
 use crate::{Inbox, hours, wording};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("phrases.grammar")]));
@@ -30,17 +31,17 @@ pub async fn read(inbox: &Inbox, text: &str, asked: Option<&Value>) -> Option<Ph
     }
     let found = GRAMMAR.read("sentence", &sentence)?;
     let is = |rules: &[&str]| rules.iter().any(|rule| found.has(rule));
-    // These name nothing, so they are the inbox's only if it has just had something that they could mean.
-    if is(&["clear_those", "bare_this", "bare_one", "bare_back"]) {
+    // These could be about anything, so they are the inbox's only if it has something that they could mean.
+    if is(&["clear_those", "bare_this", "bare_one", "bare_back", "topic"]) {
         let notices = inbox.notices().await.ok()?;
-        let newest = notices.iter().find(|notice| notice.dismissed.is_none());
-        let fits = match found.has("bare_back") {
-            true => latest_dismissal(&notices).is_some(),
-            false if found.has("bare_one") => newest.is_some(),
-            false => notices.iter().any(|it| {
-                let lately = if found.has("bare_this") { Some(it.at).max(it.read_at) } else { it.read_at };
-                it.dismissed.is_none() && lately.is_some_and(|at| inbox.now() < at + UNDO_FOR)
-            }),
+        let mut shown = notices.iter().filter(|notice| notice.dismissed.is_none());
+        let is_recent = |at: Option<_>| at.is_some_and(|at| inbox.now() < at + UNDO_FOR);
+        let fits = match found.get("topic") {
+            Some(topic) => shown.any(|notice| mentions(&notice.text, &topic)),
+            None if found.has("bare_back") => latest_dismissal(&notices).is_some(),
+            None if found.has("bare_one") => shown.next().is_some(),
+            None if found.has("bare_this") => shown.next().is_some_and(|it| is_recent(it.read_at.max(Some(it.at)))),
+            None => shown.any(|notice| is_recent(notice.read_at)),
         };
         fits.then_some(())?;
     }
@@ -58,7 +59,7 @@ pub async fn read(inbox: &Inbox, text: &str, asked: Option<&Value>) -> Option<Ph
         () if is(&["wants_hours"]) => {
             Some(Phrase::Ask { question: wording::which_hours(Language::of(text)).into(), state: json!("hours") })
         }
-        () => quiet(&found),
+        () => quiet(&found, &inbox.0.host.now()),
     }
 }
 
@@ -84,7 +85,7 @@ fn numbers(found: &Match) -> Option<Vec<i64>> {
         .collect()
 }
 
-fn quiet(found: &Match) -> Option<Phrase> {
+fn quiet(found: &Match, now: &ZonedDateTime) -> Option<Phrase> {
     let plain = [("end", "end_now"), ("no_hours", "remove_daily"), ("status", "status"), ("spell", "once")];
     if let Some((_, action)) = plain.into_iter().find(|(rule, _)| found.has(rule)) {
         return call::<SetQuiet>(json!({ "action": action }));
@@ -95,7 +96,7 @@ fn quiet(found: &Match) -> Option<Phrase> {
         );
     }
     if found.has("spell_until") {
-        let until = found.get("times").filter(|until| !hours::readings(until).is_empty())?;
+        let until = found.get("times").filter(|until| hours::until(until, now).is_some())?;
         return call::<SetQuiet>(json!({ "action": "once", "until": until }));
     }
     span(if found.has("daily") { "daily" } else { "once" }, found)

@@ -56,10 +56,7 @@ impl Inbox {
                 (now.timestamp(), Some(now.timestamp() + length))
             }
             (None, None, None) => (now.timestamp(), None),
-            (None, None, Some(until)) => {
-                let ends = hours::readings(until).into_iter().filter_map(|time| hours::next(time, &now));
-                (now.timestamp(), Some(ends.min()?))
-            }
+            (None, None, Some(until)) => (now.timestamp(), Some(hours::until(until, &now)?)),
             (None, Some(from), until) => {
                 let spans = QuietHours::readings(from, until.as_ref()?).into_iter();
                 let span = spans.min_by_key(|span| (span.length(), hours::between(now.time(), span.until)))?;

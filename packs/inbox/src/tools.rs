@@ -108,7 +108,7 @@ impl TypedTool for Dismiss {
     }
 }
 
-fn mentions(text: &str, about: &str) -> bool {
+pub fn mentions(text: &str, about: &str) -> bool {
     let words = |text: &str| -> Vec<String> {
         text.split_whitespace().filter_map(Sentence::new).flat_map(|word| word.words().to_vec()).collect()
     };

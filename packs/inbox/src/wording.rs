@@ -1,7 +1,7 @@
 //! What the inbox says.
 
 use clark_language::Language::{self, English, Vietnamese};
-use jiff::civil::Time;
+use clark_language::{say_moment, say_time};
 use jiff::{Timestamp, ZonedDateTime};
 
 use crate::notices::shortened;
@@ -20,29 +20,13 @@ fn counted(count: usize, language: Language) -> String {
     }
 }
 
-fn time(time: Time, language: Language) -> String {
-    let format = match (language, time.minute()) {
-        (English, 0) => "%-I %p",
-        (English, _) => "%-I:%M %p",
-        (Vietnamese, 0) => "%-H giờ",
-        (Vietnamese, _) => "%-H giờ %M",
-    };
-    time.strftime(format).to_string()
-}
-
-/// With its day, unless that is today.
-fn moment(at: Timestamp, now: &ZonedDateTime, language: Language) -> String {
-    let at = at.to_zoned_datetime(now.time_zone().clone());
-    let day = match (language, at.date().duration_since(now.date()).as_hours() / 24) {
-        (_, 0) => String::new(),
-        (English, 1) => " tomorrow".into(),
-        (English, -1) => " yesterday".into(),
-        (English, _) => at.strftime(" on %B %-d").to_string(),
-        (Vietnamese, 1) => " ngày mai".into(),
-        (Vietnamese, -1) => " hôm qua".into(),
-        (Vietnamese, _) => at.strftime(" ngày %-d tháng %-m").to_string(),
-    };
-    time(at.time(), language) + &day
+/// Fits after "until". What is less than a day away needs no day.
+fn limit(at: Timestamp, now: &ZonedDateTime, language: Language) -> String {
+    let reading = now.time_zone().to_datetime(at);
+    if at.duration_since(now.timestamp()).as_hours() < 23 {
+        return say_time(reading.time(), language);
+    }
+    say_moment(reading, now, language).trim_start_matches("on ").trim_start_matches("lúc ").into()
 }
 
 /// On one line, so that it cannot pass for several notices.
@@ -64,9 +48,7 @@ impl Reading<'_> {
     pub fn in_words(&self, now: &ZonedDateTime, language: Language) -> String {
         let waits = |Waiting { kind, text, .. }: &Waiting| {
             let label = match (language, kind) {
-                (English, WaitingKind::Approval) => "Waiting for your approval",
-                (English, WaitingKind::Question) => "Waiting for your answer",
-                (English, WaitingKind::Request) => "Kept until I have a model",
+                (English, _) => kind.label(),
                 (Vietnamese, WaitingKind::Approval) => "Đang chờ bạn chấp thuận",
                 (Vietnamese, WaitingKind::Question) => "Đang chờ bạn trả lời",
                 (Vietnamese, WaitingKind::Request) => "Đang chờ có mô hình",
@@ -90,10 +72,10 @@ impl Reading<'_> {
             (Vietnamese, ..) => format!("Hộp thư có {total}."),
         });
         lines.extend(self.read.iter().map(|(number, notice)| {
-            let (at, text) = (moment(notice.at, now, language), quoted(&notice.text));
+            let (at, text) = (say_moment(now.time_zone().to_datetime(notice.at), now, language), quoted(&notice.text));
             match language {
-                English => format!("Number {number}, at {at}: {text}"),
-                Vietnamese => format!("Số {number}, lúc {at}: {text}"),
+                English => format!("Number {number}, {at}: {text}"),
+                Vietnamese => format!("Số {number}, {at}: {text}"),
             }
         }));
         lines.extend((self.more > 0).then(|| match language {
@@ -153,8 +135,8 @@ pub fn after_quiet(held: &[Notice], language: Language) -> Option<String> {
 }
 
 pub fn spell(Spell { from, until, .. }: Spell, now: &ZonedDateTime, language: Language) -> String {
-    let from = (from > now.timestamp()).then(|| moment(from, now, language));
-    match (language, from, until.map(|until| moment(until, now, language))) {
+    let from = (from > now.timestamp()).then(|| limit(from, now, language));
+    match (language, from, until.map(|until| limit(until, now, language))) {
         (English, _, None) => "I won't disturb you until you turn off do not disturb.".into(),
         (English, None, Some(until)) => format!("I won't disturb you until {until}."),
         (English, Some(from), Some(until)) => format!("I won't disturb you from {from} until {until}."),
@@ -165,7 +147,7 @@ pub fn spell(Spell { from, until, .. }: Spell, now: &ZonedDateTime, language: La
 }
 
 pub fn daily(hours: Option<QuietHours>, language: Language) -> String {
-    match (language, hours.map(|hours| (time(hours.from, language), time(hours.until, language)))) {
+    match (language, hours.map(|hours| (say_time(hours.from, language), say_time(hours.until, language)))) {
         (English, None) => "Quiet hours are off.".into(),
         (English, Some((from, until))) => format!("Quiet hours are from {from} to {until} every day."),
         (Vietnamese, None) => "Giờ yên lặng đang tắt.".into(),
@@ -175,7 +157,7 @@ pub fn daily(hours: Option<QuietHours>, language: Language) -> String {
 
 /// `hours` are those that it cuts short.
 pub fn quiet_ended(hours: Option<QuietHours>, language: Language) -> String {
-    match (language, hours.map(|hours| time(hours.from, language))) {
+    match (language, hours.map(|hours| say_time(hours.from, language))) {
         (English, None) => "Do not disturb is off.".into(),
         (English, Some(from)) => format!("Do not disturb is off. Quiet hours start again at {from}."),
         (Vietnamese, None) => "Đã tắt chế độ không làm phiền.".into(),

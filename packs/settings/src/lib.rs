@@ -25,6 +25,7 @@ pub enum Pane {
     Conversation,
     Settings,
     Glance,
+    Inbox,
 }
 
 /// What the daemon lends this pack. Each error is a clause that gives the cause.
@@ -93,6 +94,8 @@ enum Change {
 impl TypedTool for Adjust {
     const NAME: &'static str = "adjust";
     const DESCRIPTION: &'static str = "Change your speaking speed or the screen's theme.";
+    const CUES: &'static str =
+        "speak talk speed slow slower fast faster quick theme dark light bright nói chậm nhanh giao_diện";
     type Arguments = Adjustment;
 
     fn plan(&self, _: &Adjustment, _: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -154,6 +157,7 @@ impl TypedTool for Show {
             (Pane::Settings, English) => "Here are the settings.",
             (Pane::Glance, English) => "Glance mode is on.",
             (Pane::Conversation, English) => "Here's the conversation.",
+            (Pane::Inbox, English) => "Here's your inbox.",
             (_, Vietnamese) => "Đã mở trên màn hình.",
         }
         .into())

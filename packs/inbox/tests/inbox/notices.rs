@@ -18,8 +18,8 @@ async fn a_notice_is_announced_once_and_listed_after_what_waits() {
         [
             "Waiting for your approval: Shall I?",
             "Your inbox has 2 notices.",
-            "Number 1, at 3:05 PM yesterday: It rains.",
-            "Number 2, at 3:05 PM yesterday: The build passed."
+            "Number 1, yesterday at 3:05 PM: It rains.",
+            "Number 2, yesterday at 3:05 PM: The build passed."
         ]
     );
 }
@@ -39,7 +39,9 @@ async fn what_was_missed_is_read_five_at_a_time_and_once() {
     let mut home = Home::new();
     home.notify(&["a", "b", "c", "d", "e", "f", "g"]).await;
     assert!(home.say("what did I miss").await.ends_with("c.\n\nSay “more notices” for the other 2."));
-    assert!(home.say("more notices").await.ends_with("Number 6, at 3:05 PM: b.\n\nNumber 7, at 3:05 PM: a."));
+    assert!(
+        home.say("more notices").await.ends_with("Number 6, today at 3:05 PM: b.\n\nNumber 7, today at 3:05 PM: a.")
+    );
     assert_eq!(home.say("what did I miss").await, "Nothing new. Your inbox has 7 notices from before.");
 }
 
