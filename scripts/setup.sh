@@ -20,6 +20,8 @@ git              git                   git                      git             
 curl             curl,ca-certificates  curl                     curl                   -
 pulseaudio       pulseaudio            pulseaudio               pulseaudio             -
 pactl            pulseaudio-utils      pulseaudio-utils         libpulse               -
+dbus-daemon      dbus-daemon           dbus-daemon              dbus                   -
+dbus-monitor     dbus-bin              dbus-tools               dbus                   -
 sox              sox                   sox                      sox                    sox
 python           python3-venv          python3                  python                 python
 chromium         chromium              chromium                 chromium               chromium
@@ -27,7 +29,7 @@ npm              nodejs,npm            nodejs,npm               nodejs,npm      
 shellcheck       shellcheck            ShellCheck               shellcheck             shellcheck
 '
 build_needs='compiler cmake libclang pkg-config alsa-headers alsa-pulse espeak-ng bwrap git'
-test_needs="$build_needs pulseaudio pactl sox python chromium curl"
+test_needs="$build_needs pulseaudio pactl dbus-daemon dbus-monitor sox python chromium curl"
 
 say() { printf 'clark: %s\n' "$*" >&2; }
 fail() { say "$*" && exit 1; }

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 REAL = ["awk", "bash", "cat", "cksum", "cmp", "cp", "cut", "dirname", "env", "git", "grep", "head", "mkdir", "mv"]
 REAL += ["readlink", "rm", "sed", "sh"]
 PRESENT = ["apt-get", "c++", "cc", "cmake", "espeak-ng", "make", "pactl", "pulseaudio", "shellcheck", "sox", "sudo"]
-PRESENT += ["bwrap", "chromium", "curl", "npm"]
+PRESENT += ["bwrap", "chromium", "curl", "dbus-daemon", "dbus-monitor", "npm"]
 CLARK = 'echo "$PWD"; printf "[%s]" "$@"; echo "$(cat) ${RUSTUP_TOOLCHAIN:-}"; exit 7'
 VENV_PYTHON = 'case $1 in *.py) echo GGUF >"$2" ;; esac; echo "sees $CLARK_TEST_GGUF $CLARK_CORPORA" >>"$NOTES"'
 
