@@ -81,8 +81,8 @@ fn calls<'a>(message: &'a Message, later: &'a [Message], age: Age) -> Vec<Call<'
         Part::Opaque { provider, data } if provider == CALL_EXTRAS && age == Age::Current => Some(data),
         _ => None,
     });
-    let calls = message.parts.iter().filter_map(|part| if let Part::Call(call) = part { Some(call) } else { None });
-    calls
+    message
+        .calls()
         .enumerate()
         .map(|(index, call)| Call {
             call,

@@ -34,6 +34,9 @@ pub trait Turn: Send {
     /// results. A step that fails is not recorded.
     async fn record(&mut self, messages: Vec<Message>);
 
+    /// After a step with calls, which may have changed what the model should be shown.
+    async fn revise(&mut self, _request: &mut Request) {}
+
     /// Steps that may call tools. One more follows, without them.
     fn most_steps(&self) -> usize {
         MAX_STEPS
@@ -85,6 +88,7 @@ pub async fn converse(model: &dyn Model, mut request: Request, turn: &mut dyn Tu
         if turn.owed() == Owed::Nothing {
             return Ok(());
         }
+        turn.revise(&mut request).await;
     }
     Err(ModelError::Runaway)
 }

@@ -1,7 +1,7 @@
 //! What every back end takes and gives.
 
 use async_trait::async_trait;
-use clark_protocol::{Message, ToolCall, ToolSpec};
+use clark_protocol::{DataClass, Message, ToolCall, ToolSpec};
 use futures::stream::BoxStream;
 use serde_json::Value;
 
@@ -16,6 +16,23 @@ pub enum Priority {
     Turn,
     /// Yields to a turn and leaves its cache alone.
     Background,
+}
+
+/// How much a model can be shown, and what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    /// Of the prompt and the reply together.
+    pub tokens: usize,
+    /// It chooses badly among many tools, and is slow to read them.
+    pub is_small: bool,
+    /// The most private class that may be sent to it.
+    pub sees: DataClass,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self { tokens: 32_768, is_small: false, sees: DataClass::Secret }
+    }
 }
 
 /// The system prompt, in two lengths.
@@ -53,6 +70,10 @@ pub(crate) type Outputs = BoxStream<'static, Result<Output, ModelError>>;
 #[async_trait]
 pub trait Model: Send + Sync {
     fn name(&self) -> &str;
+
+    fn capacity(&self) -> Capacity {
+        Capacity::default()
+    }
 
     /// One reply. Dropping the future or the stream cancels it.
     async fn stream(&self, request: &Request) -> Result<BoxStream<'static, Result<Output, ModelError>>, ModelError>;

@@ -11,9 +11,10 @@ use crate::turn::{Conclusion, Turn};
 use crate::{Shared, board, cards, route, work};
 
 /// Each command, and what it does.
-pub const COMMANDS: [(&str, &str); 4] = [
+pub const COMMANDS: [(&str, &str); 5] = [
     ("/new", "Start a new conversation"),
     ("/stop", "Stop everything"),
+    ("/model", "Name the model, or change it: /model NAME, /model next"),
     ("/help", "List the commands"),
     ("/demo", "Show a sample of every view"),
 ];
@@ -52,6 +53,8 @@ fn slash(text: &str) -> Option<Command> {
         "stop" => Command::Stop,
         "help" | "" => Command::Help,
         "demo" => Command::Demo,
+        // A pack answers this one.
+        "model" => return None,
         _ => Command::Unknown,
     })
 }

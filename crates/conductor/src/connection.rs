@@ -148,7 +148,7 @@ async fn heard(shared: &Shared, id: TurnId, offset: usize, ends: fn(&Turn) -> bo
     }
 }
 
-fn each<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = T> {
+pub fn each<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = T> {
     stream::unfold(receiver, |mut receiver| async {
         loop {
             match receiver.recv().await {

@@ -4,21 +4,27 @@ mod arrival;
 mod board;
 mod calls;
 mod cards;
+mod claims;
 mod click;
 mod commands;
 mod connection;
 mod context;
 mod grounds;
+mod help;
+mod history;
 mod judge;
 mod kept;
 mod log;
+mod memory;
 mod outside;
 mod patience;
 mod refusal;
+mod repeat;
 mod route;
 mod think;
 mod turn;
 mod undo;
+mod words;
 mod work;
 
 use std::collections::HashMap;
@@ -37,6 +43,8 @@ pub use board::{Board, Place, Widget};
 pub use cards::{Purpose, answer_in_words, expiry as card_expiry, hint as card_hint};
 pub use commands::COMMANDS;
 pub use connection::Connection;
+pub use history::search_for;
+pub use think::was_cut_short;
 use turn::{Activity, Turn};
 
 #[derive(Clone)]
@@ -72,6 +80,8 @@ struct Shared {
     running: Mutex<HashMap<TurnId, Arc<Turn>>>,
     accepted: broadcast::Sender<Exchange>,
     hush: broadcast::Sender<EndpointId>,
+    /// With when it was said.
+    last_notice: Mutex<Option<(String, Timestamp)>>,
     request_kept: Notify,
     model_wanted: Notify,
 }
@@ -104,28 +114,35 @@ impl Conductor {
     pub fn new(Parts { surroundings, gate, mut packs, models }: Parts) -> Self {
         let tasks = Tasks::new(&surroundings);
         packs.push(Arc::new(tasks.clone()));
-        let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 4] {
+        let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 5] {
             [
                 Arc::new(board::ShowView::new(shared.clone())),
                 tool(cards::AskUser(shared.clone())),
                 tool(cards::AskSecret(shared.clone())),
                 tool(undo::Undo(shared.clone())),
+                tool(context::MoreTools(shared.clone())),
             ]
         };
-        Self(Arc::new_cyclic(|shared| Shared {
-            tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
-            board: Board::new(surroundings.clone(), packs.clone()),
-            tasks,
-            asking: Default::default(),
-            surroundings,
-            gate,
-            packs,
-            models,
-            running: Mutex::default(),
-            accepted: broadcast::Sender::new(256),
-            hush: broadcast::Sender::new(16),
-            request_kept: Notify::new(),
-            model_wanted: Notify::new(),
+        Self(Arc::new_cyclic(|shared| {
+            packs.push(Arc::new(memory::Memories(shared.clone())));
+            packs.push(Arc::new(history::History(shared.clone())));
+            packs.push(Arc::new(help::Help(shared.clone())));
+            Shared {
+                tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
+                board: Board::new(surroundings.clone(), packs.clone()),
+                tasks,
+                asking: Default::default(),
+                surroundings,
+                gate,
+                packs,
+                models,
+                running: Mutex::default(),
+                accepted: broadcast::Sender::new(256),
+                hush: broadcast::Sender::new(16),
+                request_kept: Notify::new(),
+                model_wanted: Notify::new(),
+                last_notice: Mutex::default(),
+            }
         }))
     }
 
@@ -167,6 +184,7 @@ impl Conductor {
             clark_jobs::run(shared.surroundings.clone(), shared.packs.clone()),
             kept::answer_when_possible(shared),
             context::keep_prepared(shared),
+            repeat::follow_notices(shared),
             shared.tasks.supervise(self),
         );
     }
@@ -182,6 +200,10 @@ impl Shared {
         let is_other =
             |turn: &&Arc<Turn>| turn.input.turn != input.turn && turn.input.conversation == input.conversation;
         self.running().values().filter(is_other).filter(|turn| turn.is_committed()).cloned().collect()
+    }
+
+    fn tool(&self, name: &str) -> Option<&Arc<dyn Tool>> {
+        self.tools.iter().find(|tool| tool.spec().name == name)
     }
 
     fn now(&self) -> Timestamp {

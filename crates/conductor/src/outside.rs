@@ -1,7 +1,7 @@
 //! Text from files, pages and programs that is in the model's context.
 
-use clark_protocol::{Input, Part, ToolCall, ToolResult};
-use clark_store::StoreError;
+use clark_protocol::{Input, Message, Part, ToolCall, ToolResult};
+use clark_store::{StoreError, StoredTurn};
 
 use crate::{Shared, context};
 
@@ -17,12 +17,11 @@ pub async fn text(shared: &Shared, chain: &[Input]) -> Result<Option<String>, St
         let mut calls: Vec<&ToolCall> = Vec::new();
         for part in turns.iter().flat_map(|turn| &turn.messages).flat_map(|message| &message.parts) {
             match part {
-                // The host's own remarks are in brackets. Any other note is the contents of a reference.
-                Part::Note { text } if !text.starts_with('(') => outside.get_or_insert_default().extend([text, "\n"]),
+                Part::Note { text } if is_reference(text) => outside.get_or_insert_default().extend([text, "\n"]),
                 Part::Call(call) => calls.push(call),
                 Part::Result(ToolResult { call, text, failed }) => {
                     let Some(ToolCall { name, .. }) = calls.iter().rfind(|it| it.id == *call) else { continue };
-                    let Some(tool) = shared.tools.iter().find(|tool| tool.spec().name == *name) else { continue };
+                    let Some(tool) = shared.tool(name) else { continue };
                     let takes = |key: &str| !tool.spec().schema["properties"][key].is_null();
                     let (is_page, is_file) = (takes("url"), takes("path"));
                     has_written |= tool.runs_commands() || (is_file && !tool.reads_outside());
@@ -38,4 +37,15 @@ pub async fn text(shared: &Shared, chain: &[Input]) -> Result<Option<String>, St
         }
     }
     Ok(outside)
+}
+
+/// The host's own remarks are in brackets. Any other note is the contents of a reference.
+pub fn is_reference(note: &str) -> bool {
+    !note.starts_with('(')
+}
+
+/// Whether this turn itself took any in.
+pub fn is_in(shared: &Shared, turn: &StoredTurn) -> bool {
+    let mut tools = turn.messages.iter().flat_map(Message::calls).filter_map(|call| shared.tool(&call.name));
+    tools.any(|tool| tool.reads_outside()) || turn.input.notes.iter().any(|note| is_reference(note))
 }

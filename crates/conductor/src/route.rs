@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::calls::{self, Caller};
 use crate::commands::{self, Command};
 use crate::turn::{Conclusion, Turn};
-use crate::{Shared, board, cards, grounds, kept, refusal, think};
+use crate::{Shared, board, cards, grounds, kept, refusal, repeat, think};
 
 /// How long a pack's question stays open, and "that" means the last request.
 const QUESTION_LASTS: SignedDuration = SignedDuration::from_mins(2);
@@ -30,6 +30,7 @@ pub enum Route {
     },
     Command(Command),
     Say(String),
+    Repeat,
     Ask {
         question: String,
         pending: Pending,
@@ -52,7 +53,7 @@ impl Route {
     pub fn is_urgent(&self, shared: &Shared) -> bool {
         match self {
             Self::Dismiss(_) | Self::Stop | Self::Command(Command::Stop) => true,
-            Self::Call { tool, .. } => shared.tools.iter().any(|it| it.spec().name == *tool && it.is_urgent()),
+            Self::Call { tool, .. } => shared.tool(tool).is_some_and(|tool| tool.is_urgent()),
             _ => false,
         }
     }
@@ -138,6 +139,9 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
         {
             return Ok(plan);
         }
+        if to_card.is_none() && repeat::is_asked(&input.text) {
+            return Ok(Route::Repeat.into());
+        }
     }
     Ok(to_card.unwrap_or_else(|| {
         if is_stop { Route::Stop.into() } else { grounds::for_model(shared, input, previous.as_ref()) }
@@ -202,6 +206,10 @@ pub async fn follow(shared: &Shared, turn: &Turn, request: &Input, route: Route)
         Route::AskAgain { stored, among } => cards::ask_again(shared, turn, *stored, among).await?,
         Route::Command(command) => commands::run(shared, turn, command).await?,
         Route::Say(words) => turn.host_answer(&words, None),
+        Route::Repeat => {
+            let (words, pending) = repeat::last_said(shared, request).await?;
+            turn.host_answer(&words, pending)
+        }
         Route::Ask { question, pending } => turn.host_answer(&question, Some(pending)),
         Route::Call { tool, arguments } => {
             let call = calls::host_call(tool, arguments);

@@ -224,6 +224,7 @@ impl Gate {
                     changed,
                     site,
                     what,
+                    digest,
                     is_approved,
                     has_outside_text: asking.outside.is_some(),
                 };
@@ -290,6 +291,7 @@ impl Gate {
         let result = tool.run(permit.clone()).await;
         let outcome = match result {
             Ok(_) => Outcome::Succeeded,
+            Err(ToolError::NeedsApproval(_)) => Outcome::Asked,
             Err(_) if permit.is_stopped() => Outcome::Stopped,
             Err(_) => Outcome::Failed,
         };

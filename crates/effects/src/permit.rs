@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::gate::blocking;
 use crate::instructing::Snapshot;
-use crate::{Asking, Machine, Site, ToolError, confine};
+use crate::{Approval, Asking, Machine, Site, ToolError, confine};
 
 /// What was checked.
 pub(crate) struct Grant {
@@ -26,6 +26,7 @@ pub(crate) struct Grant {
     pub changed: Vec<PathBuf>,
     pub site: Site,
     pub what: String,
+    pub digest: String,
     pub is_approved: bool,
     pub has_outside_text: bool,
 }
@@ -82,6 +83,18 @@ impl Permit {
 
     pub fn persons_words(&self) -> Vec<&str> {
         self.0.words.iter().filter(|words| words.author == Author::Person).map(|words| &*words.text).collect()
+    }
+
+    pub fn has_outside_text(&self) -> bool {
+        self.0.grant.has_outside_text
+    }
+
+    /// For a tool that finds, before it has changed anything, that the person must agree. It is called again if they do.
+    /// Both are clauses.
+    pub fn confirm(&self, what: String, reason: &str) -> Result<(), ToolError> {
+        let (digest, reason) = (self.0.grant.digest.clone(), reason.into());
+        let approval = Approval { what, reason, digest, spends_money: false, is_obscure: false };
+        if self.0.grant.is_approved { Ok(()) } else { Err(ToolError::NeedsApproval(approval)) }
     }
 
     /// A workspace may hold Clark's own folder, or a link's way to credentials.

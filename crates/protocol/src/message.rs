@@ -87,6 +87,10 @@ impl Message {
         self.parts.iter().filter_map(|part| if let Part::Note { text } = part { Some(&**text) } else { None })
     }
 
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(|part| if let Part::Call(call) = part { Some(call) } else { None })
+    }
+
     /// The text parts, joined.
     pub fn text(&self) -> String {
         self.parts.iter().filter_map(|part| if let Part::Text { text } = part { Some(&**text) } else { None }).collect()

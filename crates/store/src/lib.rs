@@ -4,8 +4,11 @@ mod cards;
 mod column;
 mod conversations;
 mod events;
+mod history;
 mod ledger;
+mod memories;
 mod records;
+mod search;
 mod turns;
 mod widgets;
 
@@ -20,8 +23,11 @@ use tokio::sync::{mpsc, oneshot, watch};
 pub use cards::StoredCard;
 pub use conversations::EarlierConversation;
 pub use events::{Change, StoredEvent};
+pub use history::{Chat, ListedChat, PastTurn};
 pub use ledger::{Audited, Basis, Begun, Entry, Outcome};
+pub use memories::Memory;
 pub use records::Record;
+pub use search::{Found, Search};
 pub use turns::{Claim, Ending, Pending, StoredTurn, TurnState};
 pub use widgets::{NewWidget, StoredWidget};
 
@@ -29,6 +35,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("migrations/001.sql")),
     M::up(include_str!("migrations/002.sql")),
     M::up(include_str!("migrations/003.sql")),
+    M::up(include_str!("migrations/004.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +61,7 @@ pub struct Store {
     jobs: mpsc::Sender<Job>,
     records_changed: watch::Sender<()>,
     messages_added: watch::Sender<()>,
+    deleted: watch::Sender<()>,
     /// The kernel releases it however the process ends, so it is never stale.
     _lock: Arc<File>,
 }
@@ -81,6 +89,7 @@ impl Store {
              PRAGMA temp_store = MEMORY",
         )
         .map_err(|e| failed(e.into()))?;
+        db.set_prepared_statement_cache_capacity(96);
         Migrations::from_slice(MIGRATIONS).to_latest(&mut db).map_err(|e| failed(e.into()))?;
         ledger::close_unknown(&mut db).map_err(|e| failed(e.into()))?;
 
@@ -96,6 +105,7 @@ impl Store {
             jobs,
             records_changed: watch::Sender::new(()),
             messages_added: watch::Sender::new(()),
+            deleted: watch::Sender::new(()),
             _lock: Arc::new(lock),
         })
     }
@@ -105,14 +115,20 @@ impl Store {
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.on_connection(|db| {
+            let together = db.transaction()?;
+            let value = work(&together)?;
+            together.commit().map(|()| value)
+        })
+        .await
+    }
+
+    async fn on_connection<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (done, result) = oneshot::channel();
-        let job = move |db: &mut Connection| {
-            let outcome = db.transaction().and_then(|tx| {
-                let value = work(&tx)?;
-                tx.commit().map(|()| value)
-            });
-            let _ = done.send(outcome);
-        };
+        let job = move |db: &mut Connection| drop(done.send(work(db)));
         self.jobs.send(Box::new(job)).await.map_err(|_| StoreError::Closed)?;
         Ok(result.await.map_err(|_| StoreError::Closed)??)
     }

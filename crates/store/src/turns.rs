@@ -48,6 +48,8 @@ pub struct StoredTurn {
     pub at: Timestamp,
     /// It started the conversation afresh.
     pub opens: bool,
+    /// It may hold something that was forgotten, so no model is shown it.
+    pub is_withheld: bool,
     pub state: TurnState,
     pub answered_by: Option<AnsweredBy>,
     pub pending: Option<Pending>,
@@ -196,7 +198,7 @@ pub(crate) fn latest(
 }
 
 pub(crate) fn select(db: &Connection, filter: &str, params: impl Params) -> rusqlite::Result<Vec<StoredTurn>> {
-    let columns = "position, id, conversation, endpoint, manner, at, opens, state, answered_by, heard, pending, folder, follows, agreed_to";
+    let columns = "position, id, conversation, endpoint, manner, at, opens, withheld, state, answered_by, heard, pending, folder, follows, agreed_to";
     db.prepare_cached(&format!("SELECT {columns} FROM turns WHERE {filter}"))?
         .query_map(params, |row| {
             let id: String = row.get("id")?;
@@ -228,6 +230,7 @@ pub(crate) fn select(db: &Connection, filter: &str, params: impl Params) -> rusq
                 },
                 at: row.get::<_, Millis>("at")?.0,
                 opens: row.get("opens")?,
+                is_withheld: row.get("withheld")?,
                 state: row.get::<_, Name<_>>("state")?.0,
                 answered_by: row.get::<_, Option<Name<_>>>("answered_by")?.map(|by| by.0),
                 pending: row.get::<_, Option<Json<_>>>("pending")?.map(|pending| pending.0),

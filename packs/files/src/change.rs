@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::Effect;
+use clark_protocol::{DataClass, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,6 +21,9 @@ pub struct Writing {
 impl TypedTool for WriteFile {
     const NAME: &'static str = "write_file";
     const DESCRIPTION: &'static str = "Create or replace a file.";
+    const CUES: &'static str =
+        "file folder directory document txt md csv json tệp thư_mục write save create viết lưu tạo";
+    const CLASS: DataClass = DataClass::Confidential;
     type Arguments = Writing;
 
     fn plan(&self, writing: &Writing, site: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -52,6 +55,8 @@ pub struct Editing {
 impl TypedTool for EditFile {
     const NAME: &'static str = "edit_file";
     const DESCRIPTION: &'static str = "Replace text that occurs once in a file.";
+    const CUES: &'static str = "edit change replace fix correct update append typo code sửa thay";
+    const CLASS: DataClass = DataClass::Confidential;
     type Arguments = Editing;
 
     fn plan(&self, editing: &Editing, site: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -93,6 +98,7 @@ impl Moving {
 impl TypedTool for MoveFile {
     const NAME: &'static str = "move_file";
     const DESCRIPTION: &'static str = "Move or rename a file or folder.";
+    const CUES: &'static str = "move rename tidy organize organise chuyển đổi_tên";
     type Arguments = Moving;
 
     fn plan(&self, moving: &Moving, site: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -120,6 +126,7 @@ pub struct Deleting {
 impl TypedTool for DeleteFile {
     const NAME: &'static str = "delete_file";
     const DESCRIPTION: &'static str = "Delete a file or folder.";
+    const CUES: &'static str = "delete remove trash rid xóa xoá";
     type Arguments = Deleting;
 
     fn plan(&self, deleting: &Deleting, site: &Site) -> Result<Vec<Effect>, ToolError> {

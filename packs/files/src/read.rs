@@ -5,7 +5,7 @@ use std::path::Path;
 use async_trait::async_trait;
 use cap_std::fs::Dir;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::Effect;
+use clark_protocol::{DataClass, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,6 +26,7 @@ pub struct Reading {
 impl TypedTool for ReadFile {
     const NAME: &'static str = "read_file";
     const DESCRIPTION: &'static str = "Read a text file.";
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Reading;
 
@@ -78,6 +79,8 @@ impl Listing {
 impl TypedTool for ListFiles {
     const NAME: &'static str = "list_files";
     const DESCRIPTION: &'static str = "List a folder.";
+    const CUES: &'static str = "file folder directory document txt md csv json tệp thư_mục downloads desktop project";
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Listing;
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use cap_std::fs::{Dir, FileType};
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::Effect;
+use clark_protocol::{DataClass, Effect};
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
@@ -45,6 +45,8 @@ impl Query {
 impl TypedTool for SearchFiles {
     const NAME: &'static str = "search_files";
     const DESCRIPTION: &'static str = "Find text in files and their names.";
+    const CUES: &'static str = "search find grep look_for where mention tìm";
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Query;
 

@@ -63,6 +63,7 @@ struct Length {
 impl TypedTool for Mute {
     const NAME: &'static str = "mute_microphone";
     const DESCRIPTION: &'static str = "Stop listening.";
+    const CUES: &'static str = "mute listen microphone mic privacy micro nghe";
     const IS_URGENT: bool = true;
     type Arguments = Length;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::{Category, Effect};
+use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,6 +29,8 @@ pub struct Beginning {
 impl TypedTool for BeginChange {
     const NAME: &'static str = "begin_change";
     const DESCRIPTION: &'static str = "Call before changing a git project's code.";
+    const CUES: &'static str = "code bug refactor implement feature repo repository git function test diff mã lỗi";
+    const CLASS: DataClass = DataClass::Confidential;
     const RUNS_COMMANDS: bool = true;
     type Arguments = Beginning;
 
@@ -71,6 +73,8 @@ pub struct ShowChange(pub Arc<Desk>);
 impl TypedTool for ShowChange {
     const NAME: &'static str = "show_change";
     const DESCRIPTION: &'static str = "Show the finished change's diff.";
+    const CUES: &'static str = "code bug refactor implement feature repo repository git function test diff mã lỗi";
+    const CLASS: DataClass = DataClass::Confidential;
     const RUNS_COMMANDS: bool = true;
     type Arguments = Nothing;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_pack::{Host, LiveView, Pack, Permit, Phrase, Site, StoreError, Tool, ToolError, TypedTool, tool};
-use clark_protocol::{Category, Effect};
+use clark_protocol::{Category, DataClass, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -61,6 +61,7 @@ impl TypedTool for Run {
     const NAME: &'static str = "run_command";
     const DESCRIPTION: &'static str =
         "Run a bash command. folder is a path or a project's name; secrets become variables.";
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     const RUNS_COMMANDS: bool = true;
     type Arguments = Command;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use clark_language::{Grammar, Sentence};
 use clark_pack::{Host, Lifetime, LiveView, Permit, Phrase, Site, Terminal, ToolError, TypedTool};
-use clark_protocol::{Category, Effect};
+use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -113,6 +113,8 @@ impl TypedTool for Screen {
     const NAME: &'static str = "terminal";
     const DESCRIPTION: &'static str =
         "For a server or a REPL that stays running: open with a command line, type a line, read.";
+    const CUES: &'static str = "terminal server repl console shell serve keep_running máy_chủ";
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     const RUNS_COMMANDS: bool = true;
     type Arguments = Keys;

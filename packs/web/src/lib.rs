@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use clark_pack::{Pack, Permit, Phrase, Site, Tool, ToolError, TypedTool, tool};
-use clark_protocol::Effect;
+use clark_protocol::{DataClass, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -87,6 +87,8 @@ struct Fetching {
 impl TypedTool for FetchPage {
     const NAME: &'static str = "fetch_page";
     const DESCRIPTION: &'static str = "Read a web page.";
+    const CUES: &'static str = "http https www com org net url link page site website web article trang_web";
+    const CLASS: DataClass = DataClass::Public;
     const READS_OUTSIDE: bool = true;
     type Arguments = Fetching;
 

@@ -18,7 +18,7 @@ use super::prompt::Tokenizer;
 use super::template::Template;
 use crate::ModelError;
 
-/// For Qwen3-1.7B this is about 940 MB of cache. Half as much would not hold the tools and one file.
+/// For Qwen3-1.7B this is about 940 MB of cache. Half as much would not hold the core of tools and one file.
 const CONTEXT_TOKENS: usize = 8192;
 pub const MAX_REPLY_TOKENS: usize = 768;
 /// Reading can be cancelled only between batches. A GPU needs large ones, and is quick with them.

@@ -20,12 +20,13 @@ use tokio::sync::mpsc;
 use self::engine::Engine;
 use self::generation::{Goal, Job, Progress};
 use crate::model::Outputs;
-use crate::{Model, ModelError, Output, Priority, Request};
+use crate::{Capacity, Model, ModelError, Output, Priority, Request};
 
 const QUEUE: usize = 8;
 
 pub struct EmbeddedModel {
     name: String,
+    tokens: usize,
     turns: mpsc::Sender<Job>,
     background: mpsc::Sender<Job>,
     /// Declared last: the thread ends once the queues above are dropped.
@@ -40,6 +41,7 @@ impl EmbeddedModel {
     }
 
     fn start(name: String, engine: Engine) -> Result<Self, ModelError> {
+        let tokens = engine.context_tokens;
         let (turns, turn_jobs) = mpsc::channel(QUEUE);
         let (background, background_jobs) = mpsc::channel(QUEUE);
         let (ready, readiness) = std::sync::mpsc::sync_channel(1);
@@ -50,7 +52,7 @@ impl EmbeddedModel {
             .spawn(move || worker::run(&engine, turn_jobs, background_jobs, &ready))
             .map_err(|_| ModelError::OutOfMemory)?;
         readiness.recv().map_err(|_| ModelError::EngineFault)??;
-        Ok(Self { name, turns, background, _worker: Joined(Some(thread)) })
+        Ok(Self { name, tokens, turns, background, _worker: Joined(Some(thread)) })
     }
 
     async fn submit(&self, request: &Request, goal: Goal) -> Result<Outputs, ModelError> {
@@ -74,6 +76,10 @@ impl EmbeddedModel {
 impl Model for EmbeddedModel {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity { tokens: self.tokens, is_small: true, ..Capacity::default() }
     }
 
     async fn stream(&self, request: &Request) -> Result<Outputs, ModelError> {

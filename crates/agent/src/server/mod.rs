@@ -21,7 +21,7 @@ use self::endpoint::Endpoint;
 use self::failure::Failure;
 use self::reply::Patience;
 use crate::model::Outputs;
-use crate::{Model, ModelError, Request, chat};
+use crate::{Capacity, Model, ModelError, Request, chat};
 
 /// The first output may wait for a model to load. Later, some servers go quiet while a call is written.
 const PATIENCE: Patience = Patience { first: Duration::from_secs(120), next: Duration::from_secs(45) };
@@ -97,6 +97,10 @@ impl Model for ServerModel {
         self.model.get().map_or("the server's first model", String::as_str)
     }
 
+    fn capacity(&self) -> Capacity {
+        Capacity { is_small: is_named_small(self.name()), ..Capacity::default() }
+    }
+
     /// Asks again only while the server has sent no output, so nothing is said or done twice.
     async fn stream(&self, request: &Request) -> Result<Outputs, ModelError> {
         let model = match self.model.get() {
@@ -142,6 +146,14 @@ impl Model for ServerModel {
     async fn check(&self) -> Result<(), ModelError> {
         self.find_model().await.map(drop)
     }
+}
+
+/// Local models give their size in their name, as `qwen3:1.7b` and `gemma3-270m` do.
+fn is_named_small(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let size = |part: &str, unit| part.strip_suffix(unit).and_then(|number| number.parse::<f32>().ok());
+    let is_small = |part| size(part, 'b').is_some_and(|it| it <= 9.0) || size(part, 'm').is_some_and(|it| it >= 100.0);
+    name.split([':', '-', '_', '/']).any(is_small)
 }
 
 /// `None` when only the latest exchange is left.

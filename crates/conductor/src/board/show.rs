@@ -58,6 +58,11 @@ impl Tool for ShowView {
         true
     }
 
+    fn cues(&self) -> &'static str {
+        "show display screen view widget table chart graph plot map diagram timeline calendar checklist board form compare draw \
+         image picture hiện xem bảng biểu_đồ bản_đồ so_sánh"
+    }
+
     fn plan(&self, arguments: &Value, site: &Site) -> Result<Vec<Effect>, ToolError> {
         let category = if arguments["replaces"].is_null() { Category::Read } else { Category::LocalWrite };
         let mut values = arguments["values"].clone();

@@ -5,7 +5,7 @@ use std::sync::Weak;
 use async_trait::async_trait;
 use clark_agent::Owed;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::{Card, CardId, CardKind, Category, Effect, Reply};
+use clark_protocol::{Card, CardId, CardKind, Category, DataClass, Effect, Reply};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -74,6 +74,7 @@ impl TypedTool for AskUser {
     const NAME: &'static str = "ask_user";
     const DESCRIPTION: &'static str =
         "Ask the person something that you need to know. It is read out, and ends your turn.";
+    const CLASS: DataClass = DataClass::Public;
     type Arguments = Question;
 
     fn plan(&self, _: &Question, _: &Site) -> Result<Vec<Effect>, ToolError> {

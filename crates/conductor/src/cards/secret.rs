@@ -5,7 +5,7 @@ use std::sync::Weak;
 use async_trait::async_trait;
 use clark_agent::Owed;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
-use clark_protocol::{Card, CardId, CardKind, Category, Effect, Reply};
+use clark_protocol::{Card, CardId, CardKind, Category, DataClass, Effect, Reply};
 use clark_secrets::About;
 use clark_store::StoredCard;
 use schemars::JsonSchema;
@@ -29,6 +29,8 @@ pub struct Wanted {
 impl TypedTool for AskSecret {
     const NAME: &'static str = "ask_secret";
     const DESCRIPTION: &'static str = "Have the person enter a key or password, as a variable for these programs.";
+    const CUES: &'static str = "key token password secret credential login log_in sign_in mật_khẩu khóa";
+    const CLASS: DataClass = DataClass::Secret;
     type Arguments = Wanted;
 
     fn plan(&self, _: &Wanted, _: &Site) -> Result<Vec<Effect>, ToolError> {

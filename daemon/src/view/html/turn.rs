@@ -1,5 +1,6 @@
 //! One request and its reply.
 
+use clark_conductor::was_cut_short;
 use clark_protocol::{AnsweredBy, Author, Manner, Message, Part, ToolCall, TurnId};
 use clark_store::{StoredCard, StoredTurn, TurnState};
 use maud::{Markup, html};
@@ -50,8 +51,7 @@ pub fn turn(turn: &Turn) -> Markup {
                 }
                 (steps(reply))
                 @if !text.trim().is_empty() {
-                    @let cut_short = text.ends_with("(Interrupted.)") || text.ends_with("(Stopped.)");
-                    div.reply.failed[*answered_by == Some(AnsweredBy::Nobody) && !cut_short] {
+                    div.reply.failed[*answered_by == Some(AnsweredBy::Nobody) && !was_cut_short(&text)] {
                         (markdown(&text, voice))
                     }
                 } @else if *state == TurnState::Kept {
