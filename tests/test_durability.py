@@ -32,6 +32,7 @@ class Work:
 WORKLOAD = [
     Work("set a {} timer for 1 second", RUNG),
     Work("set a {} timer for 5 hours", RECORDS, most=40),
+    Work("remember that my locker is called {}", "SELECT text FROM memories", most=90),
 ]
 
 # They commit with the change that they watch, so they count exactly, whenever the kill comes.

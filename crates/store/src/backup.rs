@@ -5,9 +5,8 @@ use std::path::Path;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, ffi, params_from_iter};
-use tokio::sync::oneshot;
 
-use crate::{Result, Store, StoreError};
+use crate::{Result, Store};
 
 /// It is not created if it is not there.
 fn open_beside(folder: &Path) -> rusqlite::Result<Connection> {
@@ -66,12 +65,10 @@ impl Store {
 
     /// Leaves everything in the one file, which can then be moved. Every later call fails.
     pub async fn close(&self) -> Result<()> {
-        let (done, closed) = oneshot::channel();
-        let close = |db: &mut Connection| {
+        self.on_connection(|db| {
             db.execute_batch("PRAGMA journal_mode = DELETE")?;
             std::mem::replace(db, Connection::open_in_memory()?).close().map_err(|(_, error)| error)
-        };
-        self.jobs.send(Box::new(move |db| drop(done.send(close(db))))).await.map_err(|_| StoreError::Closed)?;
-        Ok(closed.await.map_err(|_| StoreError::Closed)??)
+        })
+        .await
     }
 }

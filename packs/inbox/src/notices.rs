@@ -27,8 +27,8 @@ pub struct Notice {
     pub at: Timestamp,
     /// Rises with each notice, whatever the clock does.
     order: u64,
-    /// The turn that it quotes.
-    turn: Option<TurnId>,
+    /// The store deletes it with this turn.
+    quotes: Option<TurnId>,
     /// It came in quiet hours, and has not been mentioned yet.
     is_held: bool,
     /// When it was last read out on request.
@@ -166,7 +166,7 @@ impl Inbox {
             let is_answer = matches!(news, News::OnRequest { is_answer: true, .. });
             let is_said = manner == Manner::Aloud || (manner == Manner::Quiet && is_answer);
             said.extend((is_said && !text.is_empty()).then(|| text.to_owned()));
-            let turn = match &news {
+            let quotes = match &news {
                 News::OnRequest { turn, .. } => Some(turn.clone()),
                 _ => None,
             };
@@ -176,7 +176,7 @@ impl Inbox {
                     text: shortened(text, MOST_BYTES),
                     at: record.due.unwrap_or_else(|| self.now()),
                     order,
-                    turn,
+                    quotes,
                     is_held: manner == Manner::Quiet && !is_said,
                     read_at: None,
                     dismissed: None,
