@@ -13,6 +13,7 @@
 //!
 //! Rules cannot recur, and matching follows every reading at once, so no sentence makes it backtrack.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
 use std::ops::Range;
@@ -34,13 +35,29 @@ enum Node {
     Any,
     End,
     Value(fn(&[String]) -> Option<Parsed>),
-    /// A value that can end at several places.
-    Values(fn(&[String]) -> Places),
+    TimePhrase,
     Rule(&'static str, Arc<Node>),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
     Repeat(Box<Node>),
     Not(Box<Node>),
+}
+
+/// The words being matched. Reading a time is slow and a rule may try the same place many times, so each is read once.
+struct Words<'a> {
+    all: &'a [String],
+    time_phrases: OnceCell<Vec<OnceCell<Places>>>,
+}
+
+impl<'a> Words<'a> {
+    fn new(all: &'a [String]) -> Self {
+        Self { all, time_phrases: OnceCell::new() }
+    }
+
+    fn time_phrases_from(&self, at: usize) -> Places {
+        let known = self.time_phrases.get_or_init(|| vec![OnceCell::new(); self.all.len() + 1]);
+        *known[at].get_or_init(|| phrase_lengths(&self.all[at..]))
+    }
 }
 
 pub struct Grammar {
@@ -82,7 +99,7 @@ impl Grammar {
         let built_in = [
             ("number", Node::Value(leading_number)),
             ("duration", Node::Value(leading_duration)),
-            ("time_phrase", Node::Values(phrase_lengths)),
+            ("time_phrase", Node::TimePhrase),
         ];
         let mut grammar = Self { rules: built_in.into_iter().map(|(name, node)| (name, Arc::new(node))).collect() };
         let sources = [include_str!("grammars/manners.grammar")].into_iter().chain(sources.iter().copied());
@@ -97,23 +114,23 @@ impl Grammar {
 
     /// Whether the rule accounts for the whole sentence.
     pub fn accepts(&self, rule: &str, sentence: &Sentence) -> bool {
-        let words = sentence.words();
-        self.rule(rule).reaches(words, 0, words.len())
+        self.rule(rule).reaches(&Words::new(sentence.words()), 0, sentence.words().len())
     }
 
     /// Of several readings it takes the first choice written, and gives later parts as many words as it can.
     pub fn read<'a>(&self, rule: &str, sentence: &'a Sentence) -> Option<Match<'a>> {
-        self.accepts(rule, sentence).then(|| {
-            let mut found = Match { words: sentence.words(), parts: Vec::new() };
-            self.rule(rule).trace(sentence.words(), 0, sentence.words().len(), &mut found);
+        let (rule, words) = (self.rule(rule), Words::new(sentence.words()));
+        rule.reaches(&words, 0, words.all.len()).then(|| {
+            let mut found = Match { words: words.all, parts: Vec::new() };
+            rule.trace(&words, 0, words.all.len(), &mut found);
             found
         })
     }
 
     /// The most words that the rule can take from the start, if it can take any.
-    pub(crate) fn leading(&self, rule: &str, words: &[String]) -> Option<usize> {
-        let words = &words[..words.len().min(MOST_WORDS)];
-        each(self.rule(rule).ends(words, 1)).last().filter(|&length| length > 0)
+    pub fn leading(&self, rule: &str, words: &[String]) -> Option<usize> {
+        let words = Words::new(&words[..words.len().min(MOST_WORDS)]);
+        each(self.rule(rule).ends(&words, 1)).last().filter(|&length| length > 0)
     }
 
     fn rule(&self, name: &str) -> &Arc<Node> {
@@ -177,24 +194,28 @@ fn each(mut places: Places) -> impl Iterator<Item = usize> {
 
 impl Node {
     /// Where this node can end, begun at any of `from`.
-    fn ends(&self, words: &[String], from: Places) -> Places {
+    fn ends(&self, words: &Words, from: Places) -> Places {
         if from == 0 {
             return 0;
         }
         let step = |length: &dyn Fn(usize) -> Option<usize>| {
             each(from).filter_map(|at| Some(at + length(at)?)).fold(0, |ends, end| ends | 1 << end)
         };
-        let one = |fits: &dyn Fn(&str) -> bool| step(&|at| words.get(at).is_some_and(|word| fits(word)).then_some(1));
+        let one =
+            |fits: &dyn Fn(&str) -> bool| step(&|at| words.all.get(at).is_some_and(|word| fits(word)).then_some(1));
         match self {
             Self::Word(expected) => one(&|word| word == *expected),
             Self::OneOf(class) => one(&|word| class.contains(word)),
             Self::Ending(ending) => one(&|word| word.len() > ending.len() + 1 && word.ends_with(ending)),
-            Self::Any => (from & !(1 << words.len())) << 1,
-            Self::End => from & 1 << words.len(),
-            Self::Value(parse) => step(&|at| parse(&words[at..]).map(|(_, used)| used)),
-            Self::Values(lengths) => each(from).fold(0, |ends, at| ends | lengths(&words[at..]) << at),
+            Self::Any => (from & !(1 << words.all.len())) << 1,
+            Self::End => from & 1 << words.all.len(),
+            Self::Value(parse) => step(&|at| parse(&words.all[at..]).map(|(_, used)| used)),
+            Self::TimePhrase => each(from).fold(0, |ends, at| ends | words.time_phrases_from(at) << at),
             Self::Rule(_, node) => node.ends(words, from),
-            Self::Sequence(items) => items.iter().fold(from, |places, item| item.ends(words, places)),
+            Self::Sequence(items) => items
+                .iter()
+                .try_fold(from, |places, item| Some(item.ends(words, places)).filter(|&ends| ends != 0))
+                .unwrap_or(0),
             Self::Choice(choices) => choices.iter().fold(0, |ends, choice| ends | choice.ends(words, from)),
             Self::Not(node) => step(&|at| (node.ends(words, 1 << at) == 0).then_some(0)),
             Self::Repeat(node) => {
@@ -208,12 +229,12 @@ impl Node {
         }
     }
 
-    fn reaches(&self, words: &[String], start: usize, end: usize) -> bool {
+    fn reaches(&self, words: &Words, start: usize, end: usize) -> bool {
         self.ends(words, 1 << start) >> end & 1 == 1
     }
 
     /// Records the rules of one reading from `start` to `end`, right to left.
-    fn trace<'a>(&self, words: &'a [String], start: usize, mut end: usize, found: &mut Match<'a>) {
+    fn trace(&self, words: &Words, start: usize, mut end: usize, found: &mut Match) {
         match self {
             Self::Rule(name, node) => {
                 found.parts.push((name, start..end));
@@ -248,7 +269,7 @@ impl Node {
     }
 
     /// Traces this node back from `end` to the earliest of `starts` that leads there, which it returns.
-    fn trace_last<'a>(&self, words: &'a [String], starts: Places, end: usize, found: &mut Match<'a>) -> usize {
+    fn trace_last(&self, words: &Words, starts: Places, end: usize, found: &mut Match) -> usize {
         let start = each(starts).find(|&start| self.reaches(words, start, end)).expect("the reading was accepted");
         self.trace(words, start, end, found);
         start

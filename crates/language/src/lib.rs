@@ -22,7 +22,8 @@ pub use control::{
 pub use duration::{parse_duration, say_duration};
 pub use grammar::{Grammar, Match};
 pub use number::parse_number;
-pub use sentence::{Language, Sentence, as_written};
+pub use sentence::{Language, Sentence, as_written, fold};
 pub use when::{
-    Purpose, TimePhrase, Unsettled, When, parse_time_of_day, say_moment, say_time, say_weekday, when_clock_reads,
+    Purpose, TimePhrase, Unsettled, When, parse_time_of_day, say_day, say_moment, say_time, say_weekday,
+    when_clock_reads,
 };

@@ -78,6 +78,10 @@ impl Sentence {
         self
     }
 
+    pub fn part(&self, place: Range<usize>) -> Self {
+        Self { words: self.words[place].to_vec() }
+    }
+
     pub(crate) fn into_words(self) -> Vec<String> {
         self.words
     }
@@ -85,6 +89,11 @@ impl Sentence {
     pub fn words(&self) -> &[String] {
         &self.words
     }
+}
+
+/// Lower case with no accents, so that "Đà Nẵng" is "da nang".
+pub fn fold(text: &str) -> String {
+    text.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).map(|c| if c == 'đ' { 'd' } else { c }).collect()
 }
 
 /// The stretch of `text` that holds these words of its [`Sentence::without_fillers`], in the writer's own spelling and

@@ -62,9 +62,10 @@ pub async fn timers(home: &Home, format: Format) -> Result<()> {
     if timers.is_empty() {
         return Ok(print("No timers are running.")?);
     }
-    for TimerInfo { name, seconds, due, ringing } in &timers {
+    for TimerInfo { name, seconds, due, ringing, paused } in &timers {
         let left = match u64::try_from(due.parse::<Timestamp>()?.as_second() - Timestamp::now().as_second()) {
             _ if *ringing => "ringing".into(),
+            Ok(left) if *paused => format!("paused, {} left", clock_face(left)),
             Ok(left) => format!("{} left", clock_face(left)),
             Err(_) => "ended".into(),
         };

@@ -21,7 +21,7 @@ pub async fn status(State(gateway): Shared) -> Json<Status> {
     Json(gateway.endpoints.status.borrow().clone())
 }
 
-/// The running timers: `name` (or null), `seconds` as set, `due` and `ringing`.
+/// The running timers: `name` (or null), `seconds` as set, `due`, `ringing` and `paused`.
 #[utoipa::path(
     get,
     path = "/timers",

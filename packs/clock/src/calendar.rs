@@ -1,46 +1,153 @@
-//! The tools that tell the time and the date.
+//! The time and the date, here or elsewhere.
 
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
-use clark_pack::{Host, Permit, Site, ToolError, TypedTool};
-use clark_protocol::{Category, Effect};
-use jiff::civil::Date;
+use clark_language::{Match, parse_duration, say_duration, say_time, say_weekday};
+use clark_pack::{Host, Permit, Phrase, Site, ToolError, TypedTool};
+use clark_protocol::{Category, DataClass, Effect};
+use clark_widgets::View;
 use jiff::{Span, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::phrases::{Heard, at_most_one, call};
+use crate::places::{self, Clocks};
+use crate::words::{MOST_SPOKEN, capitalised, either, failure, given, listed};
+
+const DAY_SECONDS: u64 = 86_400;
+
+pub fn phrase(heard: &Heard) -> Option<Phrase> {
+    // Only after "in" are unknown words before a state's name taken for a town.
+    let known = |found: &Match| {
+        let place = found.get("place").filter(|place| found.has("in_place") || places::is_named(place));
+        place.filter(|place| places::find(place, &heard.host.now()).is_some())
+    };
+    if heard.grammar.accepts("time", &heard.sentence) {
+        Some(call::<GetTime>(Place { place: None }))
+    } else if let Some(found) = heard.read("date") {
+        day(&found).map(call::<GetDate>)
+    } else if let Some(place) = heard.read("time_there").as_ref().and_then(known) {
+        Some(call::<GetTime>(Place { place: Some(place) }))
+    } else {
+        let found = heard.read("date_there")?;
+        Some(call::<GetDate>(Day { place: Some(known(&found)?), ..day(&found)? }))
+    }
+}
+
+fn day(found: &Match) -> Option<Day> {
+    let span = match at_most_one(found, "duration")? {
+        Some(text) => parse_duration(&text).map(|span| span.as_secs()).filter(|span| span % DAY_SECONDS == 0)?,
+        None => 0,
+    };
+    let span = (span / DAY_SECONDS) as i64;
+    let days = [
+        ("today", 0),
+        ("tomorrow", 1),
+        ("yesterday", -1),
+        ("overmorrow", 2),
+        ("ereyesterday", -2),
+        ("ahead", span),
+        ("ago", -span),
+    ];
+    let mut named = days.into_iter().filter(|(rule, _)| found.has(rule)).map(|(_, days)| days);
+    let days = named.next();
+    // "What day was it?" is about something said earlier.
+    if named.next().is_some() || (days.is_none() && found.has("other_tense")) {
+        return None;
+    }
+    let only = [("year", Part::Year), ("month", Part::Month)].into_iter().find(|(rule, _)| found.has(rule));
+    Some(Day {
+        place: None,
+        days_from_today: days,
+        only: only.map(|(_, part)| part).filter(|_| days.unwrap_or(0) == 0),
+    })
+}
+
+/// `None` for here.
+fn clocks_in(place: &Option<String>, now: &ZonedDateTime, language: Language) -> Result<Option<Clocks>, ToolError> {
+    let unknown = || {
+        failure(
+            language,
+            "I don't know that time zone. I need a large city, a country, or a name like Asia/Tokyo.",
+            "Tôi không biết múi giờ đó. Hãy nói tên một thành phố lớn hoặc một quốc gia.",
+        )
+    };
+    let place = given(place).filter(|place| !["here", "local"].contains(place));
+    place.map(|place| places::find(place, now).ok_or_else(unknown)).transpose()
+}
+
+/// "It depends where in Florida: it's 3:05 AM in Miami and 2:05 AM in Pensacola."
+fn it_depends(clocks: &Clocks, reading: impl Fn(&ZonedDateTime) -> String, language: Language) -> String {
+    let at = either(language, "in", "ở");
+    let mut each: Vec<_> =
+        clocks.each.iter().map(|(name, time)| format!("{} {at} {}", reading(time), name.said(language))).collect();
+    // The widget has them all.
+    if each.len() > MOST_SPOKEN + 1 {
+        let more = each.split_off(3).len();
+        each.push(either(language, format!("{more} other times"), format!("{more} múi giờ khác")));
+    }
+    let (name, each) = (clocks.name.said(language), listed(&each, language));
+    either(language, format!("It depends where in {name}: it's {each}."), format!("Tùy nơi ở {name}: {each}."))
+}
+
+fn world_clock(clocks: &Clocks, now: &ZonedDateTime, language: Language) -> Option<View> {
+    let face = |label: &str, time: &ZonedDateTime| {
+        let ahead = time.datetime().duration_since(now.datetime());
+        let gap = say_duration(ahead.unsigned_abs(), language);
+        let gap = match ahead.signum() {
+            0 => String::new(),
+            1 => either(language, format!(", {gap} ahead"), format!(", sớm hơn {gap}")),
+            _ => either(language, format!(", {gap} behind"), format!(", muộn hơn {gap}")),
+        };
+        let (value, unit) = either(language, ("%-I:%M", "%p"), ("%H:%M", ""));
+        json!({
+            "label": capitalised(label),
+            "value": time.strftime(value).to_string(),
+            "unit": time.strftime(unit).to_string(),
+            "change": format!("{}{gap}", capitalised(say_weekday(time.weekday(), language))),
+        })
+    };
+    let faces = clocks.each.iter().map(|(name, time)| face(name.said(language), time));
+    let faces: Vec<_> = faces.chain([face(either(language, "Here", "Ở đây"), now)]).collect();
+    let title = either(language, "The time when you asked", "Giờ vào lúc bạn hỏi");
+    View::parse("metrics", &json!({ "title": title, "items": faces })).ok()
+}
 
 pub struct GetTime(pub Host);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Place {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub zone: Option<String>,
+    #[serde(alias = "zone", skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
 }
 
 #[async_trait]
 impl TypedTool for GetTime {
     const NAME: &'static str = "get_time";
-    const DESCRIPTION: &'static str = "The time here, or in a zone like \"Asia/Tokyo\".";
+    const DESCRIPTION: &'static str = "The time here, or in a city, a country or a zone like \"Asia/Tokyo\".";
+    const CUES: &'static str = "time clock timezone zone late o'clock giờ";
+    const CLASS: DataClass = DataClass::Public;
     type Arguments = Place;
 
     fn plan(&self, _: &Place, _: &Site) -> Result<Vec<Effect>, ToolError> {
         Ok(vec![Effect::new(Category::Read, "the clock")])
     }
 
-    async fn run(&self, place: Place, permit: Permit) -> Result<String, ToolError> {
+    async fn run(&self, Place { place }: Place, permit: Permit) -> Result<String, ToolError> {
         let (now, language) = (self.0.now(), Language::of(&permit.asked().text));
-        let Some(zone) = place.zone.filter(|zone| !["", "here", "local"].contains(&zone.trim())) else {
-            let opening = if language == English { "It's" } else { "Bây giờ là" };
-            return Ok(format!("{opening} {}.", time_of_day(&now, language)));
+        let Some(clocks) = clocks_in(&place, &now, language)? else {
+            return Ok(format!("{} {}.", either(language, "It's", "Bây giờ là"), say_time(now.time(), language)));
         };
-        let unknown = |_| ToolError::Failed("I don't know that time zone. I need a name like Asia/Tokyo.".into());
-        let there = now.in_tz(&zone).map_err(unknown)?;
-        let city = zone.rsplit('/').next().unwrap_or(&zone).replace('_', " ");
-        let (time, day) = (time_of_day(&there, language), weekday(there.date(), language));
-        Ok(match language {
-            English => format!("It's {time} on {day} in {city}."),
-            Vietnamese => format!("Ở {city} bây giờ là {time} {day}."),
-        })
+        if let Some(view) = world_clock(&clocks, &now, language) {
+            self.0.show(&permit, view);
+        }
+        let [(_, there)] = clocks.each.as_slice() else {
+            return Ok(it_depends(&clocks, |there| say_time(there.time(), language), language));
+        };
+        let (time, day, name) =
+            (say_time(there.time(), language), say_weekday(there.weekday(), language), clocks.name.said(language));
+        Ok(either(language, format!("It's {time} on {day} in {name}."), format!("Ở {name} bây giờ là {time} {day}.")))
     }
 }
 
@@ -50,6 +157,8 @@ pub struct GetDate(pub Host);
 pub struct Day {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days_from_today: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
     // A model can pick a part out of the full date itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
@@ -66,6 +175,8 @@ pub enum Part {
 impl TypedTool for GetDate {
     const NAME: &'static str = "get_date";
     const DESCRIPTION: &'static str = "The date and weekday.";
+    const CUES: &'static str = "date day weekday today tomorrow yesterday month year ngày thứ tháng năm";
+    const CLASS: DataClass = DataClass::Public;
     type Arguments = Day;
 
     fn plan(&self, _: &Day, _: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -74,46 +185,41 @@ impl TypedTool for GetDate {
 
     async fn run(&self, day: Day, permit: Permit) -> Result<String, ToolError> {
         let (days, language) = (day.days_from_today.unwrap_or(0), Language::of(&permit.asked().text));
-        let date = Span::new().try_days(days).and_then(|span| self.0.now().date().checked_add(span));
+        let now = self.0.now();
+        let clocks = clocks_in(&day.place, &now, language)?;
+        let today =
+            clocks.as_ref().and_then(|clocks| clocks.each.first()).map_or(now.date(), |(_, there)| there.date());
+        if let Some(clocks) =
+            clocks.as_ref().filter(|clocks| clocks.each.iter().any(|(_, there)| there.date() != today))
+        {
+            let format = either(language, "%B %-d", "hôm nay là ngày %-d tháng %-m");
+            return Ok(it_depends(clocks, |there| there.strftime(format).to_string(), language));
+        }
+        let date = Span::new().try_days(days).and_then(|span| today.checked_add(span));
         let date = date.ok().filter(|date| date.year() > 0).ok_or_else(|| {
             ToolError::Failed(match language {
                 English => "My calendar only runs from the year 1 to 9999.".into(),
                 Vietnamese => "Lịch của tôi chỉ có từ năm 1 đến năm 9999.".into(),
             })
         })?;
-        let (opening, weekday) = (opening(days, language), weekday(date, language));
-        Ok(match (day.only, language) {
+        let (opening, weekday) = (opening(days, language), say_weekday(date.weekday(), language));
+        let answer = match (day.only, language) {
             (Some(Part::Year), English) => format!("It's {}.", date.year()),
             (Some(Part::Year), Vietnamese) => format!("Năm nay là năm {}.", date.year()),
             (Some(Part::Month), English) => format!("It's {}.", date.strftime("%B")),
             (Some(Part::Month), Vietnamese) => format!("Bây giờ là tháng {}.", date.month()),
             (None, English) => format!("{opening} {weekday}, {}.", date.strftime("%B %-d, %Y")),
             (None, Vietnamese) => format!("{opening} {weekday}, ngày {}.", date.strftime("%-d tháng %-m năm %Y")),
+        };
+        Ok(match clocks {
+            Some(clocks) => format!(
+                "{} {} {}.",
+                answer.trim_end_matches('.'),
+                either(language, "in", "ở"),
+                clocks.name.said(language)
+            ),
+            None => answer,
         })
-    }
-}
-
-/// "3:05 PM", "3 giờ 5 phút chiều".
-pub fn time_of_day(time: &ZonedDateTime, language: Language) -> String {
-    let period = match time.hour() {
-        1..=10 => "sáng",
-        11..=12 => "trưa",
-        13..=17 => "chiều",
-        18..=22 => "tối",
-        _ => "đêm",
-    };
-    match (language, time.minute()) {
-        (English, _) => time.strftime("%-I:%M %p").to_string(),
-        (Vietnamese, 0) => format!("{} giờ {period}", time.strftime("%-I")),
-        (Vietnamese, minute) => format!("{} giờ {minute} phút {period}", time.strftime("%-I")),
-    }
-}
-
-fn weekday(date: Date, language: Language) -> String {
-    const VIETNAMESE: [&str; 7] = ["thứ Hai", "thứ Ba", "thứ Tư", "thứ Năm", "thứ Sáu", "thứ Bảy", "Chủ nhật"];
-    match language {
-        English => date.strftime("%A").to_string(),
-        Vietnamese => VIETNAMESE[date.weekday().to_monday_zero_offset() as usize].into(),
     }
 }
 

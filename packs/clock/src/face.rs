@@ -6,12 +6,13 @@ use clark_pack::{LiveView, TypedTool};
 use clark_widgets::{Call, View};
 use serde_json::json;
 
-use crate::timer::Timer;
-use crate::timer_tools::CancelTimer;
+use crate::timers::timer::Timer;
+use crate::timers::tools::CancelTimer;
 
 pub fn of(timers: Vec<Timer>) -> Option<LiveView> {
     // One that has begun to ring is news too.
-    let at = timers.iter().map(|timer| if timer.ringing { timer.ends } else { timer.ends - timer.length() }).max()?;
+    let at =
+        timers.iter().map(|timer| if timer.ring.is_some() { timer.ends } else { timer.ends - timer.length() }).max()?;
     Some(LiveView { view: View::timers(timers.into_iter().map(face).collect()), at })
 }
 
@@ -23,6 +24,7 @@ fn face(timer: Timer) -> clark_widgets::Timer {
         (Vietnamese, _) => format!("Hủy hẹn giờ {called}."),
     };
     let cancel = Call { tool: CancelTimer::NAME.into(), arguments: json!({ "keys": [timer.key] }), words };
-    let Timer { name, seconds, ends, ringing, .. } = timer;
+    let (ringing, seconds) = (timer.ring.is_some(), timer.whole_length().as_secs());
+    let Timer { name, ends, .. } = timer;
     clark_widgets::Timer { name, seconds, ends, ringing, cancel: Some(cancel) }
 }

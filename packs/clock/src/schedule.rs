@@ -1,21 +1,48 @@
-//! Every change to the timers. Each holds one lock from its read to its write, so that a timer cancelled
-//! just as it falls due stays cancelled.
+//! Every change to the book. Each holds one lock from its read to its write, so that a timer cancelled just as it falls
+//! due stays cancelled, and is one transaction, so that no crash makes anything ring twice.
 
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use clark_language::Language;
-use clark_pack::{Host, Record, StoreError};
-use clark_protocol::Input;
+use clark_pack::{Host, Record, StoreError, ToolError};
+use clark_protocol::{Input, TurnId};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use crate::timer::{self, Timer};
-use crate::wording;
+use crate::book::Book;
+use crate::{alarms, timers};
 
-pub const MOST_TIMERS: usize = 100;
-const RINGS_FOR: Duration = Duration::from_secs(5 * 60);
-/// A timer that ended longer ago than this is old news, and rings only briefly.
-const STALE_AFTER: Duration = Duration::from_secs(15 * 60);
-const STALE_RINGS_FOR: Duration = Duration::from_secs(30);
+const LAST_CHANGE: &str = "last-change";
+const CAN_BE_TAKEN_BACK_FOR: Duration = Duration::from_mins(2);
+
+/// A record's value, due time and ring.
+type Columns = (Value, Option<Timestamp>, Option<String>);
+
+/// What the latest request changed, for "cancel that" and for the rest of a sentence that was acted on too soon.
+#[derive(Serialize, Deserialize)]
+pub struct LastChange {
+    pub turn: TurnId,
+    /// By key, with nothing for a record that the request made.
+    pub before: BTreeMap<String, Option<Columns>>,
+    until: Timestamp,
+}
+
+impl LastChange {
+    pub fn among(records: &[Record], now: Timestamp) -> Option<Self> {
+        let record = records.iter().find(|record| record.key == LAST_CHANGE)?;
+        Self::deserialize(&record.value).ok().filter(|last| last.until > now)
+    }
+
+    fn undone(self, records: &[Record]) -> Vec<Record> {
+        let kept = records.iter().filter(|record| !self.before.contains_key(&record.key)).cloned().collect();
+        let restore = |(key, before): (String, Option<_>)| {
+            before.map(|(value, due, ringing)| Record { key, value, due, ringing })
+        };
+        [kept, self.before.into_iter().filter_map(restore).collect::<Vec<_>>()].concat()
+    }
+}
 
 pub struct Schedule {
     pub host: Host,
@@ -27,60 +54,98 @@ impl Schedule {
         Self { host, changing: Mutex::new(()) }
     }
 
-    /// `None` when there is no room for another.
-    pub async fn set(&self, name: Option<String>, seconds: u64, asked: &Input) -> Result<Option<Timer>, StoreError> {
-        let _changing = self.changing.lock().await;
-        let (replaced, kept): (Vec<_>, Vec<_>) = timer::load(&self.host)
-            .await?
-            .into_iter()
-            .partition(|timer| asked.replaces.as_ref() == Some(&timer.set_by));
-        let mut keys = (0..MOST_TIMERS).map(|count| format!("{}/{count}", asked.turn));
-        let free = keys.find(|key| kept.iter().all(|timer| timer.key != *key));
-        let Some(key) = free.filter(|_| kept.len() < MOST_TIMERS) else { return Ok(None) };
-
-        let now = self.host.now().timestamp();
-        // The store keeps `due` to the millisecond, and the two must agree.
-        let ends = now + Duration::from_secs(seconds)
-            - Duration::from_nanos(now.subsec_nanosecond().rem_euclid(1_000_000) as u64);
-        let language = Language::of(&asked.text);
-        let timer = Timer { key, ringing: false, name, seconds, ends, language, set_by: asked.turn.clone() };
-        self.host.change(replaced.into_iter().map(|timer| timer.key).collect(), vec![timer.to_record()]).await?;
-        Ok(Some(timer))
-    }
-
-    /// Removes the timers that `choose` picks from those there are, and returns them.
-    pub async fn cancel<E: From<StoreError>>(
+    /// Makes a change that was asked for. If it fails, nothing is stored.
+    pub async fn edit<T>(
         &self,
-        choose: impl FnOnce(Vec<Timer>) -> Result<Vec<Timer>, E>,
-    ) -> Result<Vec<Timer>, E> {
+        asked: &Input,
+        change: impl FnOnce(&mut Book) -> Result<T, ToolError>,
+    ) -> Result<T, ToolError> {
         let _changing = self.changing.lock().await;
-        let chosen = choose(timer::load(&self.host).await?)?;
-        self.host.change(chosen.iter().map(|timer| timer.key.clone()).collect(), Vec::new()).await?;
-        Ok(chosen)
+        let (stored, now) = (self.host.records().await?, self.host.now());
+        let (records, earlier) = match LastChange::among(&stored, now.timestamp()) {
+            Some(last) if asked.replaces.as_ref() == Some(&last.turn) => (last.undone(&stored), BTreeMap::new()),
+            Some(last) if last.turn == asked.turn => (stored.clone(), last.before),
+            _ => (stored.clone(), BTreeMap::new()),
+        };
+        let mut book = Book::of(&records, now);
+        let old: Vec<_> = book.items().collect();
+        let answer = change(&mut book)?;
+        let mut before: BTreeMap<_, _> = differences(&old, &book.items().collect::<Vec<_>>())
+            .map(|(key, was, _)| (key, was.map(|was| (was.value.clone(), was.due, was.ringing.clone()))))
+            .collect();
+        before.extend(earlier);
+        let last = LastChange { turn: asked.turn.clone(), before, until: book.now.timestamp() + CAN_BE_TAKEN_BACK_FOR };
+        self.store(&stored, book, Some(last)).await?;
+        Ok(answer)
     }
 
-    pub async fn dismiss(&self, key: String) -> Result<(), StoreError> {
+    /// Returns the book as it was and as it is, or `None` if it is too late.
+    pub async fn take_back(&self, turn: &TurnId) -> Result<Option<(Book, Book)>, StoreError> {
         let _changing = self.changing.lock().await;
-        self.host.change(vec![key], Vec::new()).await
+        let (stored, now) = (self.host.records().await?, self.host.now());
+        let last = LastChange::among(&stored, now.timestamp()).filter(|last| last.turn == *turn);
+        let Some(records) = last.map(|last| last.undone(&stored)) else { return Ok(None) };
+        self.store(&stored, Book::of(&records, now.clone()), None).await?;
+        Ok(Some((Book::of(&stored, now.clone()), Book::of(&records, now))))
     }
 
-    /// A running timer starts to ring, and a ringing one gives up.
-    pub async fn fall_due(&self, key: String) -> Result<(), StoreError> {
-        let _changing = self.changing.lock().await;
-        let now = self.host.now().timestamp();
-        let is_due = |record: &Record| record.key == key && record.due.is_some_and(|due| due <= now);
-        let Some(record) = self.host.records().await?.into_iter().find(is_due) else { return Ok(()) };
-        // Left in place, an unreadable record would fall due for ever.
-        let Some(timer) = Timer::from_record(&record) else { return self.host.change(vec![key], Vec::new()).await };
+    pub async fn dismiss(&self, key: &str) -> Result<(), StoreError> {
+        self.happen(|book| book.remove(key)).await
+    }
 
-        let late = now.duration_since(timer.ends).unsigned_abs();
-        if timer.ringing {
-            self.host.change(vec![key], Vec::new()).await?;
-            self.host.notify(wording::missed(&timer, &self.host.now()));
+    /// Deals with all that is due, and with a change of time zone.
+    pub async fn fall_due(&self) -> Result<(), StoreError> {
+        self.happen(|book| {
+            timers::timer::fall_due(book);
+            alarms::alarm::fall_due(book);
+        })
+        .await
+    }
+
+    /// Makes a change that cannot be taken back.
+    async fn happen(&self, change: impl FnOnce(&mut Book)) -> Result<(), StoreError> {
+        let _changing = self.changing.lock().await;
+        let stored = self.host.records().await?;
+        let mut book = Book::of(&stored, self.host.now());
+        let old: Vec<_> = book.items().collect();
+        change(&mut book);
+        // Putting back what has since rung would ring it again.
+        let new: Vec<_> = book.items().collect();
+        let is_intact = |last: &LastChange| !differences(&old, &new).any(|(key, ..)| last.before.contains_key(&key));
+        let last = LastChange::among(&stored, book.now.timestamp()).filter(is_intact);
+        self.store(&stored, book, last).await
+    }
+
+    /// A record that cannot be read is dropped: left in place, it would fall due for ever.
+    async fn store(&self, stored: &[Record], book: Book, last: Option<LastChange>) -> Result<(), StoreError> {
+        let mut records = book.records();
+        records.extend(last.map(|last| Record {
+            key: LAST_CHANGE.into(),
+            due: Some(last.until),
+            value: json!(last),
+            ringing: None,
+        }));
+        let (mut remove, mut put) = (Vec::new(), Vec::new());
+        for (key, _, is) in differences(stored, &records) {
+            match is {
+                Some(record) => put.push(record.clone()),
+                None => remove.push(key),
+            }
+        }
+        if remove.is_empty() && put.is_empty() && book.news.is_empty() {
             return Ok(());
         }
-        let gives_up = now + if late > STALE_AFTER { STALE_RINGS_FOR } else { RINGS_FOR };
-        let ringing = Record { due: Some(gives_up), ringing: Some(wording::ringing(&timer, late)), ..record };
-        self.host.change(Vec::new(), vec![ringing]).await
+        self.host.change_and_tell(remove, put, book.news).await
     }
+}
+
+/// Each key whose record differs, with what it was and what it is.
+fn differences<'a>(
+    old: &'a [Record],
+    new: &'a [Record],
+) -> impl Iterator<Item = (String, Option<&'a Record>, Option<&'a Record>)> {
+    let mut pairs: HashMap<&str, (Option<&Record>, Option<&Record>)> = HashMap::new();
+    old.iter().for_each(|record| pairs.entry(&record.key).or_default().0 = Some(record));
+    new.iter().for_each(|record| pairs.entry(&record.key).or_default().1 = Some(record));
+    pairs.into_iter().filter(|(_, (was, is))| was != is).map(|(key, (was, is))| (key.to_owned(), was, is))
 }

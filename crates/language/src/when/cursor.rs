@@ -29,6 +29,10 @@ impl<'a> Cursor<'a> {
     /// Takes the first of these phrases that comes next. They are parted by `|`.
     pub fn take(&mut self, phrases: &str) -> bool {
         let (words, next) = (self.0, self.peek());
+        // Nearly every try fails, and this says so soonest.
+        if next.is_empty() || !phrases.contains(next) {
+            return false;
+        }
         let comes = |phrase: &&str| {
             phrase.starts_with(next) && phrase.split(' ').enumerate().all(|(at, part)| word(words, at) == part)
         };

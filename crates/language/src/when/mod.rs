@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use phrase::TimePhrase;
 pub(crate) use phrase::phrase_lengths;
 pub use resolve::{Purpose, Unsettled};
-pub use say::{say_moment, say_time, say_weekday};
+pub use say::{say_day, say_moment, say_time, say_weekday};
 
 /// No search of the calendar goes further. It is the longest wait for a 29 February.
 const MOST_DAYS_SEARCHED: usize = 8 * 366;

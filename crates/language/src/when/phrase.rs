@@ -3,7 +3,7 @@
 use jiff::civil::{DateTime, Time, Weekday};
 
 use super::Weekdays;
-use super::clock::{self, Clock, Period};
+use super::clock::{self, Clock, Dial, Period};
 use super::cursor::Cursor;
 use super::days::{self, Day};
 use crate::Sentence;
@@ -43,11 +43,36 @@ impl TimePhrase {
             let day = Day::Date { year: Some(reading.year()), month: Some(reading.month()), day: reading.day() };
             return Some(Self { day: Some(day), clock: Some(Clock::exact(reading.time())), ..Self::default() });
         }
-        Self::of_words(Sentence::new(text)?.without_fillers().words())
+        let sentence = Sentence::new(text)?.without_fillers();
+        Self::leading(sentence.words()).find(|&(_, used)| used == sentence.words().len()).map(|(phrase, _)| phrase)
     }
 
-    pub fn of_words(words: &[String]) -> Option<Self> {
-        readings(words).find(|&(_, used)| used == words.len()).map(|(phrase, _)| phrase)
+    /// Each phrase that the words begin with, and its length. The shortest comes first.
+    pub fn leading(words: &[String]) -> impl Iterator<Item = (Self, usize)> {
+        let (mut rest, mut so_far) = (Cursor(words), Self::default());
+        let longer = std::iter::from_fn(move || {
+            so_far = so_far.and(piece(&mut rest)?)?;
+            Some((so_far, words.len() - rest.0.len()))
+        });
+        longer.filter(|(phrase, _)| phrase.is_coherent())
+    }
+
+    /// Times that were listed together, each with what the others say for it: "6 and 6:30 am on weekdays".
+    pub fn shared(list: &[Self]) -> Vec<Self> {
+        let fill = |(at, phrase): (usize, &Self)| {
+            let Some(clock) = phrase.clock else { return *phrase };
+            let has_day = |other: &&Self| other.has_day() && other.clock.is_some();
+            let days = list[..=at].iter().rfind(has_day).or_else(|| list[at..].iter().find(has_day)).unwrap_or(phrase);
+            // "11 and 1 pm" are not both in the afternoon.
+            let later = list[at..].iter().find_map(|other| match other.clock?.hours(other.period)[..] {
+                [hour] => Some(hour),
+                _ => None,
+            });
+            let hour = later.and_then(|later| clock.hours(phrase.period).into_iter().rfind(|hour| *hour <= later));
+            let clock = hour.map_or(clock, |hour| Clock { hour, dial: Dial::TwentyFour, ..clock });
+            Self { clock: Some(clock), period: phrase.period, ..*days }
+        };
+        list.iter().enumerate().map(fill).collect()
     }
 
     /// Whether it names an hour, a delay or an interval, rather than only a day or a part of one.
@@ -118,17 +143,7 @@ impl TimePhrase {
 
 /// Bit `n` is set when the first `n` words are a time phrase.
 pub(crate) fn phrase_lengths(words: &[String]) -> u128 {
-    readings(words).fold(0, |lengths, (_, used)| lengths | 1 << used)
-}
-
-/// Each phrase that the words begin with, and its length.
-fn readings(words: &[String]) -> impl Iterator<Item = (TimePhrase, usize)> {
-    let (mut rest, mut so_far) = (Cursor(words), TimePhrase::default());
-    let longer = std::iter::from_fn(move || {
-        so_far = so_far.and(piece(&mut rest)?)?;
-        Some((so_far, words.len() - rest.0.len()))
-    });
-    longer.filter(|(phrase, _)| phrase.is_coherent())
+    TimePhrase::leading(words).fold(0, |lengths, (_, used)| lengths | 1 << used)
 }
 
 fn piece(words: &mut Cursor) -> Option<TimePhrase> {

@@ -9,7 +9,7 @@ use super::phrase::{Step, TimePhrase};
 use super::{Days, Rule, Weekdays, When, dates_from, is_nth, months_between, weeks_between, when_clock_reads};
 
 /// An hour that is this close is the one meant, however odd.
-const SOON: SignedDuration = SignedDuration::from_hours(3);
+const SOON: SignedDuration = SignedDuration::from_hours(2);
 
 /// What the time is for, which says whether "at 5" is in the morning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,12 +94,19 @@ impl TimePhrase {
             _ if self.delay.is_some() => false,
             Rule::Calendar { days: Days::Weekly { on, .. }, .. } if self.recurs => self.weekdays == Some(on),
             _ if self.recurs => when.repeats() && self.weekdays.is_none(),
-            _ => {
-                let is_range = self.day.is_none() && self.weekdays.is_none();
-                self.dates(now.date()).take(if is_range { 31 } else { 1 }).any(falls_on)
-            }
+            _ => self.days(now).into_iter().any(falls_on),
         };
         hour_fits && day_fits
+    }
+
+    /// The particular days that it names: one for "Friday", seven for "next week", none for "Fridays" or "at 7".
+    pub fn days(&self, now: &ZonedDateTime) -> Vec<Date> {
+        let count = match (self.day, self.weekdays) {
+            _ if self.recurs || self.delay.is_some() || !self.has_day() => 0,
+            (None, None) => 31,
+            _ => 1,
+        };
+        self.dates(now.date()).take(count).collect()
     }
 
     /// The dates that it allows, in order.

@@ -36,25 +36,29 @@ impl When {
 
 /// "today at 3:05 PM", "on Friday at 9:00 AM", "lúc 7 giờ sáng ngày mai".
 pub fn say_moment(moment: DateTime, now: &ZonedDateTime, language: Language) -> String {
-    let (time, weekday) = (say_time(moment.time(), language), say_weekday(moment.weekday(), language));
-    let is_this_year = moment.year() == now.year();
-    let day = match (days_between(now.date(), moment.date()), language) {
+    let (day, time) = (say_day(moment.date(), now, language), say_time(moment.time(), language));
+    match language {
+        English => format!("{day} at {time}"),
+        Vietnamese => format!("lúc {time} {day}"),
+    }
+}
+
+/// "tomorrow", "on Friday", "on Friday, March 19".
+pub fn say_day(day: Date, now: &ZonedDateTime, language: Language) -> String {
+    let (weekday, is_this_year) = (say_weekday(day.weekday(), language), day.year() == now.year());
+    match (days_between(now.date(), day), language) {
         (-1, English) => "yesterday".into(),
         (0, English) => "today".into(),
         (1, English) => "tomorrow".into(),
         (2..=6, English) => format!("on {weekday}"),
-        (_, English) if is_this_year => format!("on {weekday}, {}", moment.strftime("%B %-d")),
-        (_, English) => format!("on {weekday}, {}", moment.strftime("%B %-d, %Y")),
+        (_, English) if is_this_year => format!("on {weekday}, {}", day.strftime("%B %-d")),
+        (_, English) => format!("on {weekday}, {}", day.strftime("%B %-d, %Y")),
         (-1, Vietnamese) => "hôm qua".into(),
         (0, Vietnamese) => "hôm nay".into(),
         (1, Vietnamese) => "ngày mai".into(),
         (2..=6, Vietnamese) => weekday.into(),
-        (_, Vietnamese) if is_this_year => format!("{weekday}, ngày {}", moment.strftime("%-d tháng %-m")),
-        (_, Vietnamese) => format!("{weekday}, ngày {}", moment.strftime("%-d tháng %-m năm %Y")),
-    };
-    match language {
-        English => format!("{day} at {time}"),
-        Vietnamese => format!("lúc {time} {day}"),
+        (_, Vietnamese) if is_this_year => format!("{weekday}, ngày {}", day.strftime("%-d tháng %-m")),
+        (_, Vietnamese) => format!("{weekday}, ngày {}", day.strftime("%-d tháng %-m năm %Y")),
     }
 }
 

@@ -195,7 +195,10 @@ fn a_snooze_is_told_from_other_talk() {
             "báo lại sau 5 phút|5 phút nữa|thêm năm phút nữa nhé|5 phút nữa nhắc lại|remind me about that in 5 minutes",
             Some(Some(5)),
         ),
-        ("ten minutes|you snooze you lose|five more people|remind me about it|stop|we have five more minutes", None),
+        (
+            "ten minutes|you snooze you lose|five more people|remind me about it|tell me again|nhắc lại đi|stop|we have five more minutes",
+            None,
+        ),
     ] {
         for text in phrases.split('|') {
             assert_eq!(snooze_request(text).map(|it| it.length.map(|it| it.as_secs() / 60)), minutes, "{text}");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clark_language::{
     Aside, Completeness, aside, completeness, is_backchannel, is_dismissal, is_filler, is_retraction, is_stop,
-    sounds_like_stop, starts_afresh,
+    snooze_request, sounds_like_stop, starts_afresh,
 };
 
 use super::listening::Utterance;
@@ -55,7 +55,8 @@ impl Machine {
         // Anybody's "yeah", on a television too, must not silence a timer.
         let is_trusted = utterance.access != Access::StopOnly;
         let dismisses = self.ringing.is_some() && is_dismissal(&text) && (is_trusted || !is_backchannel(&text));
-        if dismisses || (is_trusted && is_retraction(&text)) {
+        let snoozes = self.ringing.is_some() && snooze_request(&text).is_some();
+        if dismisses || snoozes || (is_trusted && is_retraction(&text)) {
             return (Meaning::Request(text), timings.after_finished);
         }
         if self.speech.is_some() && is_stop(&text) {

@@ -6,8 +6,9 @@ use std::time::Instant;
 use clark_language::parse_number;
 use clark_pack::{Pack, Phrase};
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::Home;
+use crate::{Home, input};
 
 #[derive(Deserialize)]
 struct Row {
@@ -52,42 +53,77 @@ async fn no_open_question_is_captured() {
     println!("{:?} a sentence", started.elapsed() / rows.len() as u32);
 }
 
-/// The rows carry only an intent, so the number in the sentence stands in for the expected value.
+/// The hours that a request for alarms names, read far more simply than the pack does: "615am" is 6.
+fn hours_named(text: &str) -> Vec<u32> {
+    let words: Vec<_> = text.split([' ', ',']).collect();
+    let hour = |(at, word): (usize, &&str)| {
+        let is_count = ["alarm", "alarms", "for"].contains(words.get(at + 1).unwrap_or(&""));
+        let number = match word.trim_end_matches("am").trim_end_matches("pm").replace(':', "").as_str() {
+            "noon" | "midnight" if words[at - 1] != "12" => 12,
+            number => parse_number(number)? as u32,
+        };
+        Some(if number > 99 { number / 100 } else { number }).filter(|hour| *hour <= 12 && !is_count)
+    };
+    words.iter().enumerate().filter_map(hour).collect()
+}
+
+/// The rows carry only an intent, so the sentence's own numbers and words stand in for the expected values.
+fn is_right(text: &str, label: &str, phrase: &Phrase, answer: &str) -> bool {
+    let number = text.split(' ').find_map(parse_number);
+    let quotes = |reminder: &Value| reminder["text"].as_str().is_some_and(|errand| text.contains(errand));
+    match (phrase, label) {
+        (Phrase::Ask { .. }, "timer") => number.is_none(),
+        (Phrase::Ask { .. }, "alarm") if answer == "At what time?" => hours_named(text).is_empty(),
+        (Phrase::Ask { state, .. }, "alarm" | "reminder_update") if state["Reminder"].is_object() => {
+            quotes(&state["Reminder"]) && (state["Reminder"]["text"] == "" || number.is_none())
+        }
+        (Phrase::Ask { state, .. }, "reminder_update") => text.contains("alarm") && state["AlarmTime"].is_object(),
+        (Phrase::Call { tool: "set_timer", arguments }, "timer") => {
+            arguments["duration"].as_str().unwrap().split(' ').find_map(parse_number) == number
+        }
+        (Phrase::Call { tool: "get_time", arguments }, "time") => match arguments["place"].as_str() {
+            Some(place) => text.replace(',', "").contains(place) && answer.contains(" in "),
+            None => !text.contains(" in "),
+        },
+        (Phrase::Call { tool: "get_date", arguments }, "date") => {
+            let named = if text.contains("tomorrow") || text.contains("after today") { 1.0 } else { 0.0 };
+            arguments["days_from_today"].as_f64().unwrap_or(0.0) == number.unwrap_or(named)
+        }
+        (Phrase::Call { tool: "set_alarm", .. }, "alarm") => {
+            let set: Vec<u32> = answer.split(' ').filter_map(|word| word.split_once(':')?.0.parse().ok()).collect();
+            let halves = [(["am", "morning"], " AM"), (["pm", "afternoon"], " PM"), (["tomorrow"; 2], "tomorrow")];
+            let says = |ending: &&str| {
+                text.split([' ', ',']).any(|word| word.trim_start_matches(|c: char| !c.is_alphabetic()) == *ending)
+            };
+            set == hours_named(text)
+                && halves.iter().all(|(words, half)| !words.iter().any(says) || answer.contains(half))
+        }
+        (Phrase::Call { tool: "set_reminder", arguments }, "reminder_update" | "timer") => {
+            quotes(arguments) && answer.starts_with("I'll remind you")
+        }
+        _ => false,
+    }
+}
+
 #[tokio::test]
-async fn everyday_requests_go_to_the_right_tool_or_to_the_model() {
+async fn everyday_requests_are_handled_rightly_or_left_to_the_model() {
     let Some(rows) = rows("everyday.jsonl") else { return };
-    let home = Home::new();
-    let (mut captured, started) = (Vec::new(), Instant::now());
+    let (mut home, mut handled, mut wrong) = (Home::new(), Vec::new(), Vec::new());
     for Row { text, label, .. } in &rows {
         let label = label.as_deref().unwrap();
-        let number = text.split(' ').find_map(parse_number);
-        match home.clock.phrase(text, None).await {
-            None if ["timer", "time", "date"].contains(&label) => println!("to the model: {text}"),
-            None => {}
-            Some(phrase) => {
-                let is_right = match &phrase {
-                    Phrase::Ask { .. } => label == "timer" && number.is_none(),
-                    Phrase::Call { tool: "set_timer", arguments } => {
-                        label == "timer"
-                            && arguments["duration"].as_str().unwrap().split(' ').find_map(parse_number) == number
-                    }
-                    Phrase::Call { tool: "get_time", .. } => label == "time" && !text.contains(" in "),
-                    Phrase::Call { tool: "get_date", arguments } => {
-                        let named = if text.contains("tomorrow") || text.contains("after today") { 1.0 } else { 0.0 };
-                        label == "date"
-                            && arguments["days_from_today"].as_f64().unwrap_or(0.0) == number.unwrap_or(named)
-                    }
-                    Phrase::Call { .. } => false,
-                };
-                assert!(is_right, "{text}: {phrase:?}");
-                captured.push(label);
-            }
+        home.question = None;
+        let Some(phrase) = home.clock.phrase(text, None).await else { continue };
+        let answer = home.hear(&input(text)).await.unwrap();
+        if is_right(text, label, &phrase, &answer) {
+            handled.push(label)
+        } else {
+            wrong.push(format!("{text}: {answer}"))
         }
     }
-    println!("{:?} a sentence", started.elapsed() / rows.len() as u32);
-    for (label, least) in [("timer", 68), ("time", 23), ("date", 72)] {
-        let count = captured.iter().filter(|captured| **captured == label).count();
-        println!("{label}: {count} captured");
-        assert!(count >= least, "{label}");
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    for label in ["timer", "time", "date", "alarm", "reminder_update"] {
+        let count = handled.iter().filter(|handled| **handled == label).count();
+        println!("{label}: {count} of 75");
+        assert!(count >= 68, "{label}");
     }
 }

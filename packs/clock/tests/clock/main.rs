@@ -1,5 +1,8 @@
+mod alarms;
 mod corpora;
 mod phrases;
+mod places;
+mod reminders;
 mod timers;
 
 use std::sync::Arc;
@@ -7,7 +10,8 @@ use std::time::Duration;
 
 use clark_clock::{Clock, NAME, TimerInfo};
 use clark_pack::{
-    Asking, Gate, Lifetime, Limits, Machine, ManualClock, Pack, Phrase, Record, Store, Surroundings, WallClock,
+    Asking, Gate, INBOX, Lifetime, Limits, Machine, ManualClock, News, Pack, Phrase, Record, Store, Surroundings,
+    WallClock,
 };
 use clark_protocol::{Author, EndpointId, Input};
 use serde_json::Value;
@@ -33,6 +37,12 @@ fn input(text: &str) -> Input {
 impl Home {
     fn new() -> Self {
         Self::living(Lifetime::Daemon)
+    }
+
+    fn at(moment: &str) -> Self {
+        let home = Self::new();
+        home.time.set(moment.parse().unwrap());
+        home
     }
 
     fn living(lifetime: Lifetime) -> Self {
@@ -104,12 +114,43 @@ impl Home {
     async fn jump(&self, seconds: u64) -> Vec<Record> {
         self.time.set(&self.time.now() + Duration::from_secs(seconds));
         let due = self.shared.store.due_records(self.time.now().timestamp()).await.unwrap();
-        due.into_iter().map(|(_, record)| record).collect()
+        due.into_iter().filter(|(pack, _)| pack == NAME).map(|(_, record)| record).collect()
     }
 
     async fn pass(&self, seconds: u64) {
         for record in self.jump(seconds).await {
             self.clock.due(record).await.unwrap();
+        }
+    }
+
+    async fn go_to(&self, moment: &str) {
+        self.time.set(moment.parse().unwrap());
+        self.pass(0).await;
+    }
+
+    /// Takes what has been stored for the inbox or for automations.
+    async fn news(&self, pack: &'static str) -> Vec<News> {
+        let host = self.shared.host(pack);
+        let records = host.records().await.unwrap();
+        host.change(records.iter().map(|record| record.key.clone()).collect(), Vec::new()).await.unwrap();
+        records.iter().filter_map(News::of).collect()
+    }
+
+    async fn notices(&self) -> Vec<String> {
+        let text = |news| if let News::Notice(text) = news { text } else { panic!("{news:?} is no notice") };
+        self.news(INBOX).await.into_iter().map(text).collect()
+    }
+
+    async fn stop_ringing(&self) {
+        for (_, record) in self.shared.store.ringing_records().await.unwrap() {
+            self.clock.dismiss(record).await.unwrap();
+        }
+    }
+
+    /// Each line is a sentence, `=>` and its answer. With no answer, the sentence is one for the model.
+    async fn talk(&mut self, lines: &str) {
+        for (text, answer) in lines.lines().filter_map(|line| line.split_once("=>")) {
+            assert_eq!(self.hear(&input(text.trim())).await.unwrap_or_default(), answer.trim(), "{text}");
         }
     }
 

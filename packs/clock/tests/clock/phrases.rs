@@ -71,7 +71,6 @@ async fn a_sentence_with_anything_more_in_it_is_left_to_the_model() {
     let mut home = Home::new();
     home.say("set a pizza timer for 5 minutes").await;
     for text in [
-        "what time is it in London",
         "what time does the shop close",
         "what time",
         "what day is Christmas",
@@ -97,15 +96,9 @@ async fn a_sentence_with_anything_more_in_it_is_left_to_the_model() {
         "cancel all timers except pizza",
         "how do I set a timer on my oven",
         "how long is a timer",
-        "add 5 minutes to the timer",
-        "pause the timer",
-        "extend timer for 5 minutes",
-        "remind me in 5 minutes to call mom",
         "how much time is left on my lease",
         "five minutes",
         "đừng hẹn giờ 5 phút",
-        "hẹn giờ 7 giờ sáng",
-        "ở Paris bây giờ là mấy giờ",
         "",
         &"set a timer for 5 minutes ".repeat(4000),
     ] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clark_clock::{Clock, NAME, TimerInfo};
-use clark_pack::{Lifetime, Pack, WallClock};
+use clark_pack::{AUTOMATIONS, Lifetime, News, Pack, Record, Signal, WallClock};
 use clark_protocol::Input;
 use serde_json::json;
 
@@ -23,7 +23,6 @@ async fn two_timers() -> Home {
 #[tokio::test]
 async fn it_rings_until_it_gives_up_and_is_then_reported_missed_once() {
     let mut home = Home::new();
-    let mut notices = home.shared.notices.subscribe();
     home.say("set a pizza timer for 10 minutes").await;
     home.pass(599).await;
     assert!(home.ringing().await.is_empty());
@@ -31,8 +30,13 @@ async fn it_rings_until_it_gives_up_and_is_then_reported_missed_once() {
     home.pass(1).await;
     home.pass(299).await;
     assert_eq!(home.ringing().await, ["Your pizza timer is done."]);
-    let info =
-        TimerInfo { name: Some("pizza".into()), seconds: 600, due: "2027-03-09T08:15:00Z".into(), ringing: true };
+    let info = TimerInfo {
+        name: Some("pizza".into()),
+        seconds: 600,
+        due: "2027-03-09T08:15:00Z".into(),
+        ringing: true,
+        paused: false,
+    };
     assert_eq!(home.timers().await, [info]);
 
     for record in home.jump(1).await {
@@ -40,8 +44,7 @@ async fn it_rings_until_it_gives_up_and_is_then_reported_missed_once() {
         home.clock.due(record).await.unwrap();
     }
     assert_eq!(home.timers().await, []);
-    assert_eq!(notices.try_recv().unwrap().text, "You missed your pizza timer at 3:15 PM.");
-    assert!(notices.is_empty());
+    assert_eq!(home.notices().await, ["You missed your pizza timer at 3:15 PM."]);
 }
 
 #[tokio::test]
@@ -62,8 +65,7 @@ async fn one_that_ended_while_clark_was_down_says_when_and_rings_briefly_if_that
 async fn dismissing_removes_only_the_one_that_rings() {
     let home = two_timers().await;
     home.pass(300).await;
-    let (_, record) = home.shared.store.ringing_records().await.unwrap().remove(0);
-    home.clock.dismiss(record).await.unwrap();
+    home.stop_ringing().await;
     assert_eq!(home.lengths().await, [720]);
 }
 
@@ -248,4 +250,85 @@ async fn the_schedule_notices_when_the_clock_jumps_eight_hours() {
     changes.changed().await.unwrap();
     let ringing: Vec<_> = home.timers().await.iter().map(|timer| (timer.seconds / 3600, timer.ringing)).collect();
     assert_eq!(ringing, [(2, true), (9, false)]);
+}
+
+#[tokio::test]
+async fn a_paused_timer_stands_still_across_a_restart() {
+    let mut home = two_timers().await;
+    home.pass(60).await;
+    home.talk(
+        "resume =>
+         pause the timer => Which one: the 5-minute timer or the boiled eggs timer?
+         the first => Your 5-minute timer is paused with 4 minutes left.
+         tạm dừng hẹn giờ => Hẹn giờ boiled eggs đang tạm dừng, còn 11 phút.",
+    )
+    .await;
+    home.clock = Clock::new(home.shared.host(NAME));
+    home.pass(86_400).await;
+    assert!(home.timers().await.iter().all(|timer| timer.paused && !timer.ringing));
+    home.talk(
+        "add a minute to the eggs => Added. Your boiled eggs timer is paused with 12 minutes left.
+         resume the five minute timer => Resumed. Your 5-minute timer has 4 minutes left.",
+    )
+    .await;
+    home.pass(239).await;
+    assert!(home.ringing().await.is_empty());
+    home.pass(1).await;
+    assert_eq!(home.ringing().await, ["Your 5-minute timer is done."]);
+}
+
+#[tokio::test]
+async fn it_is_lengthened_shortened_restarted_and_snoozed() {
+    let mut home = Home::new();
+    home.talk(
+        "add 5 minutes =>
+         add 5 minutes to the timer => You have no timers.
+         tea timer for 5 minutes => Tea timer set for 5 minutes.
+         Give it two more minutes. => Added. Your tea timer has 7 minutes left.
+         extend timer for 1 minute => Added. Your tea timer has 8 minutes left.
+         take 30 seconds off the tea timer => Shortened. Your tea timer has 7 minutes and 30 seconds left.
+         shorten the timer by an hour => The timer doesn't have that much left, so I haven't changed it.
+         add 7 days to the timer => A timer can run for 7 days at most.
+         thêm 1 phút vào hẹn giờ => Đã thêm. Hẹn giờ tea còn 8 phút 30 giây.
+         restart the timer => Restarted. Your tea timer has 5 minutes left.
+         change the timer to 1 minute => Restarted. Your tea timer has 1 minute left.",
+    )
+    .await;
+    home.pass(90).await;
+    home.talk("two more minutes => Snoozed for 2 minutes, until 3:08 PM.").await;
+    assert!(home.ringing().await.is_empty());
+    home.pass(120).await;
+    assert_eq!(home.ringing().await, ["Your tea timer is done."]);
+}
+
+#[tokio::test]
+async fn its_end_is_signalled_once_with_the_turn_that_set_it() {
+    let (mut home, asked) = (Home::new(), input("set a pizza timer for 1 minute"));
+    home.hear(&asked).await;
+    for seconds in [60, 0, 300] {
+        home.clock = Clock::new(home.shared.host(NAME));
+        home.pass(seconds).await;
+    }
+    let signal = Signal { kind: "timer".into(), name: Some("pizza".into()), cause: Some(asked.turn) };
+    assert_eq!(home.news(AUTOMATIONS).await, [News::Signal(signal)]);
+}
+
+#[tokio::test]
+async fn the_rest_of_a_sentence_does_not_add_the_time_twice() {
+    let (mut home, half) = (Home::new(), input("add a minute to the timer"));
+    home.say("5 minute timer").await;
+    home.hear(&half).await;
+    let whole = Input { replaces: Some(half.turn), ..input("add a minute to the timer, please") };
+    assert_eq!(home.hear(&whole).await.unwrap(), "Added. Your 5-minute timer has 6 minutes left.");
+}
+
+#[tokio::test]
+async fn one_stored_before_timers_could_pause_still_rings() {
+    let home = Home::new();
+    let ends = "2027-03-09T08:06:00Z";
+    let value = json!({"name": "tea", "seconds": 60, "ends": ends, "language": "english", "set_by": "t1"});
+    let record = Record { key: "t1/0".into(), value, due: ends.parse().ok(), ringing: None };
+    home.shared.host(NAME).change(Vec::new(), vec![record]).await.unwrap();
+    home.pass(60).await;
+    assert_eq!(home.ringing().await, ["Your tea timer is done."]);
 }

@@ -188,6 +188,16 @@ fn ringing_repeats_and_takes_only_a_dismissal_without_the_phrase() {
 }
 
 #[test]
+fn a_ring_is_snoozed_without_the_phrase_but_only_while_it_rings() {
+    for words in ["Snooze.", "Five more minutes."] {
+        check(
+            &format!("0 ring Wake up.\n2500-3300 {words}\n3600 silence\n20000-20800 {words}"),
+            &format!("0 cue Ring\n1000 say Wake up.\n3390 draft {words} (no phrase)\n3540 commit"),
+        );
+    }
+}
+
+#[test]
 fn a_notice_waits_for_a_quiet_moment() {
     after_a_question("1000 notice The build is done.", "5390 say The build is done.");
 }

@@ -3,19 +3,22 @@
 use std::time::Duration;
 
 use clark_language::Language::{self, English, Vietnamese};
-use clark_language::say_duration;
+use clark_language::{say_duration, say_time};
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::calendar::time_of_day;
-use crate::timer::{Timer, Which, whole_seconds};
+use super::changing::Action;
+use super::timer::{Timer, Which, whole_seconds};
+use crate::words::{MOST_SPOKEN, capitalised, either, given, missed_at};
 
-/// More than this many are too many to listen to.
-const MOST_SPOKEN: usize = 5;
 /// The schedule itself may be a second late, which is not worth a mention.
 const ON_TIME: Duration = Duration::from_secs(3);
 
-pub fn set(timer: &Timer) -> String {
-    let length = say_duration(timer.length(), timer.language);
+pub fn set(timer: &Timer, now: &ZonedDateTime) -> String {
+    let mut length = say_duration(timer.length(), timer.language);
+    if timer.is_alarm {
+        let end = say_time(now.time_zone().to_datetime(timer.ends).time(), timer.language);
+        length = format!("{length}, {} {end}", either(timer.language, "until", "đến"));
+    }
     match (timer.language, &timer.name) {
         (English, None) => format!("Timer set for {length}."),
         (English, Some(name)) => capitalised(&format!("{name} timer set for {length}.")),
@@ -34,20 +37,30 @@ pub fn ringing(timer: &Timer, late: Duration) -> String {
 }
 
 pub fn missed(timer: &Timer, now: &ZonedDateTime) -> String {
-    let label = label(timer, timer.language);
-    // A notice may wait for a quiet moment, so it names the time rather than how long ago that was.
-    let ended = timer.ends.to_zoned_datetime(now.time_zone().clone());
-    let time = time_of_day(&ended, timer.language);
-    match (timer.language, ended.date() == now.date()) {
-        (English, true) => format!("You missed your {label} at {time}."),
-        (English, false) => format!("You missed your {label} at {time} on {}.", ended.strftime("%B %-d")),
-        (Vietnamese, true) => format!("Bạn đã lỡ {label} lúc {time}."),
-        (Vietnamese, false) => format!("Bạn đã lỡ {label} lúc {time} ngày {}.", ended.strftime("%-d tháng %-m")),
-    }
+    let (label, at) = (label(timer, timer.language), missed_at(timer.ends, now, timer.language));
+    either(timer.language, format!("You missed your {label} {at}."), format!("Bạn đã lỡ {label} {at}."))
+}
+
+pub fn changed(action: Action, timers: &[Timer], now: Timestamp, language: Language) -> String {
+    let done = match action {
+        _ if timers.iter().all(|timer| timer.ring.is_some()) => "",
+        Action::Pause => "",
+        Action::Resume => either(language, "Resumed. ", "Đã chạy tiếp. "),
+        Action::Add => either(language, "Added. ", "Đã thêm. "),
+        Action::Subtract => either(language, "Shortened. ", "Đã bớt. "),
+        Action::Restart => either(language, "Restarted. ", "Đã chạy lại. "),
+    };
+    format!("{done}{}", status(timers, now, language))
 }
 
 pub fn status(timers: &[Timer], now: Timestamp, language: Language) -> String {
     let one = |timer: &Timer| match (left(timer, now, language), language) {
+        (Some(left), English) if timer.paused.is_some() => {
+            format!("Your {} is paused with {left} left.", label(timer, language))
+        }
+        (Some(left), Vietnamese) if timer.paused.is_some() => {
+            capitalised(&format!("{} đang tạm dừng, còn {left}.", label(timer, language)))
+        }
         (Some(left), English) => format!("Your {} has {left} left.", label(timer, language)),
         (Some(left), Vietnamese) => capitalised(&format!("{} còn {left}.", label(timer, language))),
         (None, _) => ended(timer, now.duration_since(timer.ends).unsigned_abs(), language),
@@ -73,10 +86,10 @@ pub fn cancelled(timers: &[Timer], language: Language) -> String {
 
 /// Nothing fits `which`; says what there is instead.
 pub fn not_found(which: &Which, timers: &[Timer], now: Timestamp, language: Language) -> String {
-    let none = match (timers.is_empty(), which.name(), language) {
+    let none = match (timers.is_empty(), given(&which.name), language) {
         (true, _, English) => return "You have no timers.".into(),
         (true, _, Vietnamese) => return "Bạn không có hẹn giờ nào.".into(),
-        (_, Some(name), English) if which.duration().is_none() => format!("You have no {name} timer."),
+        (_, Some(name), English) if given(&which.duration).is_none() => format!("You have no {name} timer."),
         (_, _, English) => "You have no such timer.".into(),
         (_, _, Vietnamese) => "Không có hẹn giờ nào như vậy.".into(),
     };
@@ -104,14 +117,14 @@ pub fn which_one(timers: &[Timer], now: Timestamp, language: Language) -> String
     let options = || timers.iter().map(option).collect::<Vec<_>>();
     match (timers.len(), language) {
         (..=MOST_SPOKEN, English) => format!("Which one: {}?", options().join(" or ")),
-        (..=MOST_SPOKEN, Vietnamese) => format!("Hủy cái nào: {}?", options().join(" hay ")),
+        (..=MOST_SPOKEN, Vietnamese) => format!("Cái nào: {}?", options().join(" hay ")),
         (count, English) => format!("You have {count} timers. Which one? Say its name or length, or all of them."),
-        (count, Vietnamese) => format!("Bạn có {count} hẹn giờ. Hủy cái nào? Hãy nói tên, thời lượng, hoặc tất cả."),
+        (count, Vietnamese) => format!("Bạn có {count} hẹn giờ. Cái nào? Hãy nói tên, thời lượng, hoặc tất cả."),
     }
 }
 
 /// "pizza timer", "5-minute timer", "timer for 1 hour and 5 minutes".
-fn label(timer: &Timer, language: Language) -> String {
+pub fn label(timer: &Timer, language: Language) -> String {
     let length = say_duration(timer.length(), language);
     match (language, &timer.name) {
         (English, Some(name)) => format!("{name} timer"),
@@ -139,9 +152,4 @@ fn ended(timer: &Timer, ago: Duration, language: Language) -> String {
 
 fn nearest(seconds: u64, unit: u64) -> u64 {
     (seconds + unit / 2) / unit * unit
-}
-
-fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
