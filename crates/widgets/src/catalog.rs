@@ -15,7 +15,7 @@ pub(crate) enum Content<'a> {
     Layout(&'a Layout),
 }
 
-/// The last three kinds are not read straight from a model's values, so they stand outside the list.
+/// The kinds written out here are not read straight from a model's values, so they stand outside the list.
 macro_rules! catalog {
     ($($name:literal => $kind:ident($values:ty),)*) => {
         /// The views that a model may ask for.
@@ -28,6 +28,8 @@ macro_rules! catalog {
             Timer(Timers),
             Layout(Layout),
             Text(Plain),
+            List(list::List),
+            Weather(weather::Forecast),
         }
 
         impl Body {
@@ -56,6 +58,8 @@ macro_rules! catalog {
                     Self::Timer(_) => ("timer", "Timer"),
                     Self::Layout(_) => ("layout", "Layout"),
                     Self::Text(_) => ("text", "Text"),
+                    Self::List(_) => ("list", "List"),
+                    Self::Weather(_) => ("weather", "Weather"),
                 }
             }
 
@@ -65,6 +69,8 @@ macro_rules! catalog {
                     Self::Timer(widget) => Content::Widget(widget),
                     Self::Layout(layout) => Content::Layout(layout),
                     Self::Text(widget) => Content::Widget(widget),
+                    Self::List(widget) => Content::Widget(widget),
+                    Self::Weather(widget) => Content::Widget(widget),
                 }
             }
         }

@@ -24,11 +24,13 @@ mod wording;
 pub use action::{Action, ActionError, Call, Outcome};
 pub use canvas::{Drawing, Mode};
 pub use catalog::{NAMES, guide};
+pub use names::Names;
 pub use reading::ViewError;
 pub use samples::samples;
 pub use state::State;
 pub use view::View;
 pub use views::timer::Timer;
+pub use views::weather::{Forecast, Period, Sky};
 
 /// The styles of every view. They rely on the page's design tokens, and reach nothing outside `.view`.
 pub const CSS: &str = concat!(
@@ -37,4 +39,5 @@ pub const CSS: &str = concat!(
     include_str!("styles/lists.css"),
     include_str!("styles/drawings.css"),
     include_str!("styles/documents.css"),
+    include_str!("styles/weather.css"),
 );

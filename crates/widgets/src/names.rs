@@ -30,7 +30,7 @@ fn stems(text: &str) -> Vec<String> {
         "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten" => {
             parse_number(word).unwrap_or_default().to_string()
         }
-        word if word.len() > 3 => word.strip_suffix("'s").or(word.strip_suffix('s')).unwrap_or(word).to_owned(),
+        word if word.len() > 3 => singular(word),
         word => word.to_owned(),
     };
     let sentence = Sentence::new(text);
@@ -41,12 +41,25 @@ fn stems(text: &str) -> Vec<String> {
     kept.map(|(_, word)| stem(word)).collect()
 }
 
-/// The names on show, ready to be compared.
-pub(crate) struct Names(Vec<(usize, Vec<String>)>);
+/// The same for a noun and its plural, though not always a word: "cookies" and "cookie" are both "cooky".
+fn singular(word: &str) -> String {
+    let word = word.strip_suffix("'s").or(word.strip_suffix('s')).unwrap_or(word);
+    let endings = [("ie", "y"), ("oe", "o"), ("che", "ch"), ("she", "sh"), ("xe", "x")];
+    let changed = endings.iter().find_map(|(ending, plain)| Some(format!("{}{plain}", word.strip_suffix(ending)?)));
+    changed.unwrap_or_else(|| word.to_owned())
+}
+
+/// Names, ready to be compared with what is said.
+pub struct Names(Vec<(usize, Vec<String>)>);
 
 impl Names {
-    pub fn new(choices: &[Choice]) -> Self {
+    /// Each name with the number that stands for it.
+    pub fn new(choices: &[(usize, &str)]) -> Self {
         Self(choices.iter().map(|&(item, name)| (item, stems(name))).collect())
+    }
+
+    pub fn push(&mut self, item: usize, name: &str) {
+        self.0.push((item, stems(name)));
     }
 
     /// Spaces do not count: "to do" is "Todo".
@@ -61,18 +74,22 @@ impl Names {
         only(self.equal(&stems(said)))
     }
 
-    /// By the whole name, else by a run of its words, else by its sound.
     pub fn find(&self, said: &str) -> Option<usize> {
+        only(self.fitting(said).into_iter())
+    }
+
+    /// By the whole name, else by a run of its words, else by its sound.
+    pub fn fitting(&self, said: &str) -> Vec<usize> {
         let said = stems(said);
         if self.equal(&said).next().is_some() || said.iter().all(|word| SLIGHT.contains(&word.as_str())) {
-            return only(self.equal(&said));
+            return self.equal(&said).collect();
         }
         let containing = || self.0.iter().filter(|(_, name)| name.windows(said.len()).any(|run| run == said));
         // A recogniser writes "prize" for "price". Shorter words a letter apart are mostly other words.
         let is_near = |name: &[String]| matches!((name, &said[..]), ([name], [said]) if said.is_ascii() && said.len() >= 5 && strsim::levenshtein(name, said) == 1);
         match containing().next() {
-            Some(_) => only(containing().map(|name| name.0)),
-            None => only(self.0.iter().filter(|(_, name)| is_near(name)).map(|name| name.0)),
+            Some(_) => containing().map(|name| name.0).collect(),
+            None => self.0.iter().filter(|(_, name)| is_near(name)).map(|name| name.0).collect(),
         }
     }
 

@@ -13,11 +13,15 @@ use crate::phrases::Request;
 use crate::reading::{Fault, Fields, check_size};
 use crate::shape::Detail;
 use crate::state::Part;
+use crate::views::checklist::Checklist;
+use crate::views::list::List;
 use crate::views::plain::Plain;
 use crate::views::timer::Timers;
 use crate::widget::{Done, Widget};
 use crate::wording::{brief, clip, one_line};
-use crate::{Action, ActionError, Drawing, Outcome, State, Timer, ViewError, names, phrases, spreadsheet};
+use crate::{
+    Action, ActionError, Call, Drawing, Forecast, Outcome, State, Timer, ViewError, names, phrases, spreadsheet,
+};
 
 const MOST_SUMMARY_BYTES: usize = 299;
 
@@ -71,6 +75,21 @@ impl View {
 
     pub fn timers(timers: Vec<Timer>) -> Self {
         Self { title: (timers.len() > 1).then(|| "Timers".to_owned()), body: Body::Timer(Timers { timers }) }
+    }
+
+    /// A checklist whose ticks stay with a pack. A tick makes one of the two calls, with the items' names as its `items`
+    /// and in place of the `{}` in its words. `edition` must differ after every change, even one that restores the list.
+    pub fn list<'a>(
+        title: String,
+        items: impl Iterator<Item = (&'a str, bool)>,
+        [tick, untick]: [Call; 2],
+        edition: String,
+    ) -> Self {
+        Self { title: Some(title), body: Body::List(List { items: Checklist::new(items), tick, untick, edition }) }
+    }
+
+    pub fn weather(place: String, forecast: Forecast) -> Self {
+        Self { title: Some(place), body: Body::Weather(forecast) }
     }
 
     pub fn name(&self) -> &'static str {

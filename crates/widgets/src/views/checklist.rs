@@ -31,6 +31,15 @@ impl Values for Checklist {
 }
 
 impl Checklist {
+    pub fn new<'a>(items: impl Iterator<Item = (&'a str, bool)>) -> Self {
+        Self { items: items.map(|(text, done)| Task { text: text.into(), done, note: None }).collect() }
+    }
+
+    pub fn named(&self, items: &[usize]) -> Result<Vec<&Text>, ActionError> {
+        let names: Option<Vec<_>> = items.iter().map(|&at| Some(&self.items.get(at)?.text)).collect();
+        names.filter(|names| !names.is_empty()).ok_or(ActionError::Missing)
+    }
+
     fn current(&self, part: &Part) -> Vec<Task> {
         self.items
             .iter()
@@ -84,15 +93,13 @@ impl Widget for Checklist {
 
     fn act(&self, part: &mut Part, verb: &Verb) -> Result<Done, ActionError> {
         let Verb::Tick { items, done } = verb else { return Err(ActionError::NotOffered) };
-        let tasks: Option<Vec<&Task>> = items.iter().map(|&at| self.items.get(at)).collect();
-        let tasks = tasks.filter(|tasks| !tasks.is_empty()).ok_or(ActionError::Missing)?;
-        for (&at, task) in items.iter().zip(&tasks) {
-            if part.flag(at, task.done) != *done {
+        let names = self.named(items)?;
+        for &at in items {
+            if part.flag(at, self.items[at].done) != *done {
                 part.flip(at);
             }
         }
-        let names = || tasks.iter().map(|task| &task.text);
-        let (english, vietnamese) = (some_of(names()), some_of_in_vietnamese(names()));
+        let (english, vietnamese) = (some_of(&names), some_of_in_vietnamese(&names));
         Ok(match (done, self.left(part).len()) {
             (false, _) => Done::Changed(format!("Unticked {english}."), format!("Đã bỏ đánh dấu {vietnamese}.")),
             (true, 0) => Done::Changed(

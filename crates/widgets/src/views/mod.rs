@@ -10,6 +10,7 @@ pub mod diagram;
 pub mod diff;
 pub mod form;
 pub mod image;
+pub mod list;
 pub mod map;
 pub mod metrics;
 pub mod plain;
@@ -18,6 +19,7 @@ pub mod table;
 pub mod timeline;
 pub mod timer;
 pub mod tree;
+pub mod weather;
 
 /// What nearly every view is written with.
 mod prelude {
