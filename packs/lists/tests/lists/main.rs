@@ -1,0 +1,4 @@
+#[path = "../../../../crates/pack/tests/support/home.rs"]
+mod home;
+mod lists;
+mod notes;
