@@ -102,7 +102,7 @@ pub fn read(words: &mut Cursor) -> Option<Clock> {
         "am" => Some(false),
         "pm" => Some(true),
         "a" | "p" => Some(suffix == "p").inspect(|_| _ = words.take("m")),
-        "" => words.pick(&[("am|a m", false), ("pm|p m", true)]),
+        "" => words.pick(&[("am|a m|and m", false), ("pm|p m", true)]),
         _ => return None,
     };
     let hour = match (is_pm, clock.hour) {

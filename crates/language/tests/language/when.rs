@@ -184,7 +184,7 @@ fn morning_or_evening_is_chosen_by_what_the_time_is_for() {
 fn a_snooze_is_told_from_other_talk() {
     for (phrases, minutes) in [
         (
-            "Snooze.|snooze the alarm please|a few more minutes|remind me later|báo lại sau|cho tôi ngủ thêm chút nữa",
+            "Snooze.|Snues|Snooves.|snooze the alarm please|a few more minutes|remind me later|báo lại sau|cho tôi ngủ thêm chút nữa",
             Some(None),
         ),
         (

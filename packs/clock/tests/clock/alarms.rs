@@ -227,3 +227,22 @@ async fn each_example_of_its_abilities_is_captured() {
         assert!(matches!(home.clock.phrase(example, None).await, Some(Phrase::Call { .. })), "{example}");
     }
 }
+
+#[tokio::test]
+async fn requests_hold_as_whisper_wrote_them() {
+    let mut home = Home::new();
+    home.talk(
+        "Set an alarm for 730. => Alarm set for today at 7:30 PM.
+         Wait me up at 6.45 tomorrow morning. => Alarm set for tomorrow at 6:45 AM.
+         Set an alarm for 605 p.m. => Alarm set for today at 6:05 PM.
+         Set alarms for 6 and 615 and M. => Alarms set for tomorrow at 6:00 AM and for tomorrow at 6:15 AM.
+         Cancel might 6 o'clock alarm. => Cancelled your alarm for tomorrow at 6:00 AM.
+         Remind me to call mom at 5.30pm. => I'll remind you today at 5:30 PM: call mom.
+         Remind me at 10 to 4 to leave. => I'll remind you today at 3:50 PM: leave.
+         Set a timer for 10 minutes. => Timer set for 10 minutes.
+         Pours the timer. => Your 10-minute timer is paused with 10 minutes left.",
+    )
+    .await;
+    home.go_to("2027-03-09T18:05[+07:00]").await;
+    home.talk("Snews for 10 minutes. => Snoozed for 10 minutes, until 6:15 PM.").await;
+}
