@@ -106,8 +106,8 @@ impl Pack for Clock {
         Ok(face::of(Book::load(&self.schedule.host).await?.timers))
     }
 
-    async fn due(&self, _: Record) -> Result<(), StoreError> {
-        self.schedule.fall_due().await
+    async fn due(&self, record: Record) -> Result<(), StoreError> {
+        self.schedule.fall_due(record).await
     }
 
     async fn dismiss(&self, record: Record) -> Result<(), StoreError> {

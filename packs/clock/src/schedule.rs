@@ -1,7 +1,7 @@
 //! Every change to the book. Each holds one lock from its read to its write, so that a timer cancelled just as it falls
 //! due stays cancelled, and is one transaction, so that no crash makes anything ring twice.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use clark_pack::{Host, Record, StoreError, ToolError};
@@ -46,12 +46,13 @@ impl LastChange {
 
 pub struct Schedule {
     pub host: Host,
-    changing: Mutex<()>,
+    /// The records that the latest pass dealt with. Each is still delivered, and needs no pass of its own.
+    changing: Mutex<HashSet<(String, Option<Timestamp>)>>,
 }
 
 impl Schedule {
     pub fn new(host: Host) -> Self {
-        Self { host, changing: Mutex::new(()) }
+        Self { host, changing: Mutex::default() }
     }
 
     /// Makes a change that was asked for. If it fails, nothing is stored.
@@ -90,30 +91,37 @@ impl Schedule {
     }
 
     pub async fn dismiss(&self, key: &str) -> Result<(), StoreError> {
-        self.happen(|book| book.remove(key)).await
+        let _changing = self.changing.lock().await;
+        self.happen(&self.host.records().await?, |book| book.remove(key)).await
     }
 
     /// Deals with all that is due, and with a change of time zone.
-    pub async fn fall_due(&self) -> Result<(), StoreError> {
-        self.happen(|book| {
+    pub async fn fall_due(&self, record: Record) -> Result<(), StoreError> {
+        let mut dealt_with = self.changing.lock().await;
+        if dealt_with.remove(&(record.key.clone(), record.due)) {
+            return Ok(());
+        }
+        let (stored, now) = (self.host.records().await?, self.host.now().timestamp());
+        let pass = |book: &mut Book| {
             timers::timer::fall_due(book);
             alarms::alarm::fall_due(book);
-        })
-        .await
+        };
+        self.happen(&stored, pass).await?;
+        let others = stored.into_iter().filter(|it| it.key != record.key && it.due.is_some_and(|due| due <= now));
+        *dealt_with = others.map(|it| (it.key, it.due)).collect();
+        Ok(())
     }
 
     /// Makes a change that cannot be taken back.
-    async fn happen(&self, change: impl FnOnce(&mut Book)) -> Result<(), StoreError> {
-        let _changing = self.changing.lock().await;
-        let stored = self.host.records().await?;
-        let mut book = Book::of(&stored, self.host.now());
+    async fn happen(&self, stored: &[Record], change: impl FnOnce(&mut Book)) -> Result<(), StoreError> {
+        let mut book = Book::of(stored, self.host.now());
         let old: Vec<_> = book.items().collect();
         change(&mut book);
         // Putting back what has since rung would ring it again.
         let new: Vec<_> = book.items().collect();
         let is_intact = |last: &LastChange| !differences(&old, &new).any(|(key, ..)| last.before.contains_key(&key));
-        let last = LastChange::among(&stored, book.now.timestamp()).filter(is_intact);
-        self.store(&stored, book, last).await
+        let last = LastChange::among(stored, book.now.timestamp()).filter(is_intact);
+        self.store(stored, book, last).await
     }
 
     /// A record that cannot be read is dropped: left in place, it would fall due for ever.

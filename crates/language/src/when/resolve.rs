@@ -166,6 +166,7 @@ impl TimePhrase {
         let is_likely = |hour: i8| match purpose {
             Purpose::Reminder => hour >= 6,
             Purpose::Waking if !self.has_day() => (1..=12).contains(&hour),
+            Purpose::Alarm if (4..20).contains(&now.hour()) => !(1..4).contains(&hour),
             Purpose::Alarm | Purpose::Waking => true,
         };
         let mut dates = self.dates(now.date()).take(3).peekable();

@@ -174,6 +174,7 @@ fn morning_or_evening_is_chosen_by_what_the_time_is_for() {
     assert_eq!(purposes.map(|purpose| hour("at 4", AFTERNOON, purpose)), [16, 16, 16]);
     assert_eq!(purposes.map(|purpose| hour("at 5 tomorrow", AFTERNOON, purpose)), [17, 5, 5]);
     assert_eq!(purposes.map(|purpose| hour("at 5", "2027-03-09T22:00[UTC]", purpose)), [17, 5, 5]);
+    assert_eq!([AFTERNOON, "2027-03-09T22:00[UTC]"].map(|now| hour("at 2", now, Purpose::Alarm)), [14, 2]);
     check("2027-03-10T01:00[UTC]", &[("3 tonight", "today at 3:00 AM"), ("midnight", "tomorrow at 12:00 AM")]);
     let times = ["10 pm", "22:00", "7", "half past six in the evening", "tomorrow at 7"];
     let times = times.map(|text| parse_time_of_day(text).map(|time| time.to_string()).unwrap_or_default());

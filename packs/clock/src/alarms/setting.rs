@@ -21,6 +21,7 @@ const MOST_ALARMS: usize = 500;
 const MOST_FROM_OTHERS: usize = 50;
 const LONGEST_TEXT: usize = 500;
 const SHORTEST_REPEAT: Duration = Duration::from_mins(1);
+const SHORTEST_REPEAT_FROM_OTHERS: Duration = Duration::from_hours(1);
 
 pub fn touches(category: Category) -> Vec<Effect> {
     vec![Effect::new(category, "your alarms and reminders")]
@@ -53,11 +54,12 @@ pub fn checked(when: Result<When, Unsettled>, language: Language) -> Result<When
 pub fn add(book: &mut Book, alarm: Option<Alarm>, language: Language) -> Result<Alarm, ToolError> {
     let alarm = alarm.ok_or_else(|| ToolError::Failed(wording::unsettled(Unsettled::Past, language).into()))?;
     // An alarm sounds through quiet hours, so nothing but the person may make one that keeps coming back.
-    if alarm.kind == Kind::Alarm && alarm.when.repeats() && !alarm.is_persons {
+    let nags = alarm.when.interval().is_some_and(|interval| interval < SHORTEST_REPEAT_FROM_OTHERS);
+    if !alarm.is_persons && (nags || (alarm.kind == Kind::Alarm && alarm.when.repeats())) {
         return Err(failure(
             language,
-            "Only the person can set a repeating alarm.",
-            "Chỉ người dùng mới có thể đặt báo thức lặp lại.",
+            "Only the person can set a repeating alarm, or a reminder for more often than hourly.",
+            "Chỉ người dùng mới có thể đặt báo thức lặp lại, hoặc lời nhắc dày hơn mỗi giờ.",
         ));
     }
     let (said, now) = (alarm.when.say(&book.now, language), &book.now);

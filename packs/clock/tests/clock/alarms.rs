@@ -186,7 +186,13 @@ async fn a_change_is_taken_back_unless_it_has_rung_since() {
 async fn a_program_cannot_touch_the_persons_alarms_or_use_up_the_room() {
     let mut home = weekdays_at_seven().await;
     let program = |text| Input { author: Author::Program, ..input(text) };
-    for text in ["cancel all alarms", "move my alarm to 9", "skip my next alarm", "set an alarm for 3 am every day"] {
+    for text in [
+        "cancel all alarms",
+        "move my alarm to 9",
+        "skip my next alarm",
+        "set an alarm for 3 am every day",
+        "remind me every minute to buy",
+    ] {
         assert!(home.hear(&program(text)).await.unwrap().starts_with("Only the person"), "{text}");
     }
     let mut answer = String::new();
