@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clark_agent::Owed;
-use clark_pack::{Asking, Evidence, ToolError, Words};
+use clark_pack::{Asking, Evidence, Overseer, ToolError, Words};
 use clark_protocol::{Author, Input, Manner, Message, Part, ToolCall, ToolResult, TurnId};
 use clark_store::{StoreError, StoredTurn};
 use serde_json::Value;
@@ -79,7 +79,13 @@ async fn attempt(
     let chain = chain(shared, request).await?;
     let mut words: Vec<_> = chain.iter().map(as_words).collect();
     words.extend(said_since(shared, &chain).await?);
-    let outside = outside::text(shared, &chain).await?;
+    let overseer = shared.tasks.overseer(request).await?;
+    let overseer = overseer.as_ref().map(|overseer| overseer as &dyn Overseer);
+    // The mandate holds the only words of the person's that a run has.
+    words.extend(overseer.map(|overseer| overseer.mandate().as_words()));
+    // A signal's payload is outside text even if the run's conversation is deleted under it.
+    let payload = (overseer.is_some() && !request.notes.is_empty()).then(String::new);
+    let outside = outside::text(shared, &chain).await?.or(payload);
     // A secret goes only to an address that the person gave, however a page links it.
     let has_secrets = call.arguments["secrets"].as_array().is_some_and(|names| !names.is_empty());
     let judge = shared.ready_model().map(ModelJudge);
@@ -95,7 +101,7 @@ async fn attempt(
         origin: chain[0].turn.clone(),
         judge: judge.as_ref().map(|judge| judge as _),
     };
-    let (result, evidence) = shared.gate.call(&**tool, call.arguments.clone(), asking).await;
+    let (result, evidence) = shared.gate.call_under(overseer, &**tool, call.arguments.clone(), asking).await;
     turn.evidence().extend(evidence);
     board::show_from_pack(shared, turn).await;
     result

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use clark_policy::{Bounds, Decision, Rules, Situation, Verdict, Words};
+use clark_policy::{Bounds, Decision, Mandate, Rules, Situation, Verdict, Words};
 use clark_protocol::{Category, Effect, Input, Target, TurnId, Verb};
 use clark_store::{Basis, Entry, Outcome, Store};
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::changes::{changed_path, changed_paths};
 use crate::permit::{Grant, Permit};
-use crate::{Case, Judge, Machine, Site, Tool, ToolError, check_workspace, guardrail, project_around, real};
+use crate::{Case, Judge, Machine, Overseer, Reach, Site, Tool, ToolError, check_workspace, guardrail, project_around, real};
 
 /// What the person has set. It is asked at every call.
 pub trait Limits: Send + Sync {
@@ -129,9 +129,23 @@ impl Gate {
         arguments: Value,
         asking: Asking<'_>,
     ) -> (Result<String, ToolError>, Option<Evidence>) {
-        let (result, evidence) = match self.admit(tool, arguments, &asking).await {
+        self.call_under(None, tool, arguments, asking).await
+    }
+
+    /// With an overseer, its mandate takes the place of the request's words.
+    pub async fn call_under(
+        &self,
+        overseer: Option<&dyn Overseer>,
+        tool: &dyn Tool,
+        arguments: Value,
+        asking: Asking<'_>,
+    ) -> (Result<String, ToolError>, Option<Evidence>) {
+        let (result, evidence) = match self.admit(overseer.map(Overseer::mandate), tool, arguments, &asking).await {
             Ok((permit, entry)) => {
-                let result = self.carry_out(tool, permit.clone(), entry).await;
+                let result = match overseer {
+                    Some(overseer) => self.oversee(overseer, tool, permit.clone(), entry).await,
+                    None => self.carry_out(tool, permit.clone(), entry).await,
+                };
                 let (effects, is_check) = (permit.effects(), permit.ran_check());
                 let acts = is_check || effects.iter().any(|it| it.category != Category::Read && it.verb != Verb::Use);
                 let evidence = Evidence { succeeded: result.is_ok(), acts, edits: effects.iter().any(edits), is_check };
@@ -157,6 +171,7 @@ impl Gate {
 
     async fn admit(
         &self,
+        mandate: Option<&Mandate>,
         tool: &dyn Tool,
         arguments: Value,
         asking: &Asking<'_>,
@@ -190,7 +205,10 @@ impl Gate {
             is_unsandboxed_command: tool.runs_commands() && self.machine.sandbox.kind() == clark_sandbox::Kind::None,
         };
         let categories = clark_policy::categories(&effects, &situation);
-        let mut decision = clark_policy::decide(&effects, &situation);
+        let mut decision = match mandate {
+            Some(mandate) => mandate.decide(&effects, &situation),
+            None => clark_policy::decide(&effects, &situation),
+        };
         if situation.rules.deny_all && tool.runs_commands() {
             decision =
                 decision.narrowed_by(Decision { verdict: Verdict::Deny, reason: "commands are switched off".into() });
@@ -226,6 +244,7 @@ impl Gate {
                     what,
                     digest,
                     is_approved,
+                    is_mandated: mandate.is_some(),
                     has_outside_text: asking.outside.is_some(),
                 };
                 return Ok((Permit::new(grant, asking, self.machine.clone()), entry));
@@ -262,6 +281,25 @@ impl Gate {
             return Some(Decision { verdict: Verdict::Deny, reason: "the person interrupted".into() });
         };
         Some(guardrail::ruling(&case, opinion, categories.iter().any(|category| category.is_risky())))
+    }
+
+    async fn oversee(
+        &self,
+        overseer: &dyn Overseer,
+        tool: &dyn Tool,
+        permit: Permit,
+        entry: Entry,
+    ) -> Result<String, ToolError> {
+        let mut paths = permit.changed().to_vec();
+        // A program of which nothing more is known can write wherever the sandbox lets it.
+        if tool.runs_commands() && permit.effects().iter().any(|it| it.category != Category::Read && changed_path(it).is_none()) {
+            paths.extend_from_slice(&permit.site().workspaces);
+        }
+        let is_remote = entry.categories.iter().any(|it| matches!(it, Category::ExternalWrite | Category::Communication));
+        overseer.begins(Reach { paths, is_remote }).await?;
+        let result = self.carry_out(tool, permit, entry).await;
+        note(overseer.ended().await);
+        result
     }
 
     /// The undo copy and the ledger's entry are durable before the effect starts, or it does not run.

@@ -28,6 +28,8 @@ pub(crate) struct Grant {
     pub what: String,
     pub digest: String,
     pub is_approved: bool,
+    /// It is a call of an automation's run.
+    pub is_mandated: bool,
     pub has_outside_text: bool,
 }
 
@@ -93,8 +95,17 @@ impl Permit {
     /// Both are clauses.
     pub fn confirm(&self, what: String, reason: &str) -> Result<(), ToolError> {
         let (digest, reason) = (self.0.grant.digest.clone(), reason.into());
-        let approval = Approval { what, reason, digest, spends_money: false, is_obscure: false };
+        let approval = Approval { what: self.redact(&what), reason, digest, spends_money: false, is_obscure: false };
         if self.0.grant.is_approved { Ok(()) } else { Err(ToolError::NeedsApproval(approval)) }
+    }
+
+    /// Whether the request is the person's alone, with no file, page or program that could have steered the model.
+    pub fn is_unsteered(&self) -> bool {
+        !self.0.grant.has_outside_text && self.0.words.iter().all(|words| words.author == Author::Person)
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.0.grant.is_approved
     }
 
     /// A workspace may hold Clark's own folder, or a link's way to credentials.
@@ -155,6 +166,9 @@ impl Permit {
     pub async fn terminal(&self, command: &str, cwd: &Path) -> Result<Terminal, ToolError> {
         self.check_sandbox()?;
         let Leave { grant, hidden, machine, .. } = &*self.0;
+        if grant.is_mandated {
+            return Err(ToolError::Refused("an automation leaves nothing running, so use a command that ends".into()));
+        }
         // Outside text may come while it runs.
         let job = confine::plain(grant, hidden, command, cwd, &confine::guarded(grant, cwd), &machine.sandbox);
         self.0.machine.sandbox.terminal(job, self.0.stop.clone()).await.map_err(ToolError::because)
@@ -181,6 +195,10 @@ impl Permit {
 
     pub(crate) async fn keep_planned(&self) -> Result<(), ToolError> {
         self.keep(self.0.grant.changed.clone()).await
+    }
+
+    pub(crate) fn changed(&self) -> &[PathBuf] {
+        &self.0.grant.changed
     }
 
     pub(crate) fn origin(&self) -> &TurnId {

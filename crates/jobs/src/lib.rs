@@ -4,4 +4,4 @@ mod schedule;
 mod tasks;
 
 pub use schedule::run;
-pub use tasks::{Assignment, Tasks, Work, Worker};
+pub use tasks::{Assignment, Run, Tasks, Work, Worker};

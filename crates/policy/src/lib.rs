@@ -5,6 +5,7 @@
 mod decide;
 mod deeds;
 mod describe;
+mod mandate;
 mod needs;
 mod places;
 mod shell;
@@ -12,7 +13,8 @@ mod words;
 
 pub use decide::{Decision, Mode, Rules, Situation, Verdict, categories, decide};
 pub use describe::describe;
+pub use mandate::Mandate;
 pub use needs::{Needs, needs};
 pub use places::{Bounds, CREDENTIALS, is_instructing};
 pub use shell::{Script, classify};
-pub use words::Words;
+pub use words::{Words, asked_categories};

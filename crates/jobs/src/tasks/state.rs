@@ -23,7 +23,9 @@ const CHECKABLE: [&str; 14] = [
 ];
 
 /// A goal that opens with one of these asks only for an answer.
-const INQUIRING: [&str; 14] = [
+const INQUIRING: [&str; 16] = [
+    "tell",
+    "check",
     "find",
     "look",
     "search",
@@ -101,6 +103,19 @@ impl State {
             Self::Failed => "failed",
             Self::Stopped => "stopped",
             Self::Lost => "cut off when I was shut down, so check the result",
+        }
+    }
+
+    pub fn in_vietnamese(self) -> &'static str {
+        match self {
+            Self::Queued => "đang xếp hàng",
+            Self::Running => "đang chạy",
+            Self::Waiting => "đang chờ bạn đồng ý",
+            Self::Succeeded => "xong",
+            Self::Unverified => "đã chạy xong, nhưng không có gì cho thấy là thành công",
+            Self::Failed => "thất bại",
+            Self::Stopped => "đã dừng",
+            Self::Lost => "bị ngắt khi tôi bị tắt, nên hãy kiểm tra kết quả",
         }
     }
 }

@@ -11,7 +11,7 @@ use futures::stream::FuturesUnordered;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Event, State, Task, Tasks};
+use super::{Event, Run, State, Task, Tasks, Traces};
 
 /// After this a queued task is offered again rather than run: the person may have moved on.
 const STALE_MS: i64 = 15 * 60 * 1000;
@@ -21,7 +21,9 @@ const MOST_REPORTED: usize = 600;
 
 pub struct Assignment {
     pub goal: String,
+    /// The turn that asked for it. For a run, the id that its own turn must have.
     pub origin: TurnId,
+    pub run: Option<Run>,
     pub stop: CancellationToken,
     /// Set while it waits for the person's approval.
     pub waiting: watch::Sender<bool>,
@@ -42,7 +44,12 @@ pub trait Worker: Send + Sync {
 impl Tasks {
     /// Never returns.
     pub async fn supervise(&self, worker: &dyn Worker) {
-        self.announce(self.advance(|_| true, Event::Restarted, "").await);
+        if let Err(error) = Traces::close(&self.0.traces).await {
+            tracing::warn!(%error, "what runs were doing at the last shutdown was not closed");
+        }
+        // A run that had not started is still owed to its signal.
+        let is_lost = |task: &Task| task.run.is_none() || task.state != State::Queued;
+        self.announce(self.advance(is_lost, Event::Restarted, "").await);
         self.0.is_supervised.store(true, Relaxed);
         let mut working = FuturesUnordered::new();
         loop {
@@ -72,7 +79,12 @@ impl Tasks {
         self.announce(
             self.advance(is_stale, Event::Stopped, "It waited too long; ask again if you still want it.").await,
         );
-        let queued = self.all().await?.into_iter().find(|task| task.state == State::Queued);
+        let all = self.all().await?;
+        // Two runs of one automation would get in each other's way.
+        let busy: Vec<_> =
+            all.iter().filter(|task| self.running().contains_key(&task.number)).filter_map(Task::automation).collect();
+        let is_free = |task: &Task| task.automation().is_none_or(|automation| !busy.contains(&automation));
+        let queued = all.into_iter().find(|task| task.state == State::Queued && is_free(task));
         let Some(Task { number, .. }) = queued.filter(|_| self.running().len() < most) else { return Ok(None) };
         let stop = self.running().entry(number).or_default().clone();
         let started = self.advance(|task| task.number == number, Event::Started, "").await.map(|mut tasks| tasks.pop());
@@ -83,7 +95,8 @@ impl Tasks {
         Ok(started?.map(|task| (task, stop)))
     }
 
-    async fn see_through(&self, Task { number, goal, origin, .. }: Task, stop: CancellationToken, worker: &dyn Worker) {
+    async fn see_through(&self, task: Task, stop: CancellationToken, worker: &dyn Worker) {
+        let Task { number, goal, origin, run, .. } = task;
         let (waiting, mut changes) = watch::channel(false);
         let is_this = |task: &Task| task.number == number;
         let follow_waits = async {
@@ -94,7 +107,7 @@ impl Tasks {
             std::future::pending().await
         };
         let work = tokio::select! {
-            work = worker.work(Assignment { goal: goal.clone(), origin, stop, waiting }) => work,
+            work = worker.work(Assignment { goal: goal.clone(), origin, run, stop, waiting }) => work,
             never = follow_waits => never,
         };
         let (event, report) = match work {
@@ -109,7 +122,7 @@ impl Tasks {
 
     fn announce(&self, ended: Result<Vec<Task>, StoreError>) {
         match ended {
-            Ok(tasks) => tasks.iter().for_each(|task| self.0.host.notify(task.in_words())),
+            Ok(tasks) => tasks.iter().filter(|task| task.run.is_none()).for_each(|task| self.0.host.notify(task.in_words())),
             Err(error) => tracing::warn!(%error, "how a task ended was not recorded"),
         }
     }

@@ -9,14 +9,14 @@ mod token;
 
 use std::cell::OnceCell;
 
-use clark_protocol::{Author, Manner, Target};
+use clark_protocol::{Author, Category, Manner, Target};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::address::{host, links};
 use self::clause::{Clause, Mood, Voice, clauses};
 use self::cover::Case;
 pub(crate) use self::lists::{Phrases, field, sections};
-use crate::deeds::Deed;
+use crate::deeds::{DEEDS, Deed};
 use crate::places::Bounds;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,28 @@ impl Words {
     fn texts(&self) -> impl Iterator<Item = (&str, Voice)> {
         self.agreed_to.iter().map(|proposal| (&**proposal, Voice::Proposal)).chain([(&*self.text, Voice::Own)])
     }
+}
+
+/// The risky categories that a goal plainly asks for. It only proposes: the person approves the list.
+pub fn asked_categories(goal: &str) -> Vec<Category> {
+    // The verbs of the other deeds, such as "copy" and "update", usually mean local work.
+    const PLAIN: [&str; 10] =
+        ["delete", "discard", "push", "publish", "deploy", "send", "comment", "merge-pr", "pay", "record"];
+    let asks = |clause: &Clause, deed: &Deed| {
+        let is_plain = PLAIN.contains(&deed.name) || clause.verb == deed.name;
+        let is_meant = if deed.requires.0.is_empty() { is_plain } else { deed.requires.is_in(&clause.words) };
+        clause.mood == Mood::Request && deed.verbs.has(clause.verb) && is_meant
+    };
+    let clauses = clauses(goal, Voice::Own);
+    let deeds = DEEDS.iter().filter(|deed| clauses.iter().any(|clause| asks(clause, deed)));
+    let mut all = Vec::new();
+    for deed in deeds {
+        all.push(deed.category);
+        all.extend((deed.is_remote && deed.category == Category::Destructive).then_some(Category::ExternalWrite));
+    }
+    all.sort();
+    all.dedup();
+    all
 }
 
 pub(crate) struct Heard<'a> {

@@ -1,4 +1,5 @@
 mod commands;
+mod mandates;
 mod order;
 mod properties;
 
