@@ -15,7 +15,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::changes::{changed_path, changed_paths};
 use crate::permit::{Grant, Permit};
-use crate::{Case, Judge, Machine, Overseer, Reach, Site, Tool, ToolError, check_workspace, guardrail, project_around, real};
+use crate::{
+    Case, Judge, Machine, Overseer, Reach, Site, Tool, ToolError, check_workspace, guardrail, project_around, real,
+};
 
 /// What the person has set. It is asked at every call.
 pub trait Limits: Send + Sync {
@@ -292,10 +294,13 @@ impl Gate {
     ) -> Result<String, ToolError> {
         let mut paths = permit.changed().to_vec();
         // A program of which nothing more is known can write wherever the sandbox lets it.
-        if tool.runs_commands() && permit.effects().iter().any(|it| it.category != Category::Read && changed_path(it).is_none()) {
+        if tool.runs_commands()
+            && permit.effects().iter().any(|it| it.category != Category::Read && changed_path(it).is_none())
+        {
             paths.extend_from_slice(&permit.site().workspaces);
         }
-        let is_remote = entry.categories.iter().any(|it| matches!(it, Category::ExternalWrite | Category::Communication));
+        let is_remote =
+            entry.categories.iter().any(|it| matches!(it, Category::ExternalWrite | Category::Communication));
         overseer.begins(Reach { paths, is_remote }).await?;
         let result = self.carry_out(tool, permit, entry).await;
         note(overseer.ended().await);

@@ -1,7 +1,9 @@
-//! Work that outlasts a turn: the schedule, and tasks.
+//! Work that outlasts a turn: the schedule, tasks and automations.
 
+mod automations;
 mod schedule;
 mod tasks;
 
+pub use automations::{AutomationInfo, Automations, Delivery, HookError, MOST_HOOK_BYTES, Receipt};
 pub use schedule::run;
 pub use tasks::{Assignment, Run, Tasks, Work, Worker};

@@ -12,6 +12,9 @@ use subtle::ConstantTimeEq;
 
 use super::{Gateway, Rejection, Shared};
 
+/// A tunnel or a proxy may rewrite the Host header to this machine's, but it adds one of these.
+const FORWARDING: [&str; 5] = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip"];
+
 /// A page elsewhere can point its own name at this machine, or post to it; neither gets in.
 pub async fn check_host_and_origin(request: Request, next: Next) -> Response {
     let headers = request.headers();
@@ -19,6 +22,9 @@ pub async fn check_host_and_origin(request: Request, next: Next) -> Response {
     else {
         return Rejection::new(StatusCode::FORBIDDEN, "The Host header must name this machine.").into_response();
     };
+    if FORWARDING.iter().any(|name| headers.contains_key(*name)) {
+        return Rejection::new(StatusCode::FORBIDDEN, "Only webhooks may come through a proxy.").into_response();
+    }
     if headers.get_all(header::ORIGIN).iter().any(|origin| *origin != format!("http://{host}")) {
         return Rejection::new(StatusCode::FORBIDDEN, "Pages from other origins may not call Clark.").into_response();
     }
@@ -38,12 +44,16 @@ pub async fn check_token(State(gateway): Shared, mut request: Request, next: Nex
     let given =
         credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim());
     let Some(author) = author_of(&gateway, given) else {
-        let rejection =
-            Rejection::new(StatusCode::UNAUTHORIZED, "Send the bearer token from the file `token` in CLARK_HOME.");
-        return ([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))], rejection).into_response();
+        return unauthorised();
     };
     request.extensions_mut().insert(author);
     next.run(request).await
+}
+
+pub fn unauthorised() -> Response {
+    let rejection =
+        Rejection::new(StatusCode::UNAUTHORIZED, "Send the bearer token from the file `token` in CLARK_HOME.");
+    ([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))], rejection).into_response()
 }
 
 pub fn author_of(gateway: &Gateway, given: &str) -> Option<Author> {

@@ -100,7 +100,8 @@ impl Traces {
     pub fn of_file(&self, path: &Path, changed: Timestamp) -> Makers {
         Makers {
             surely: self.lineages(|it| it.spans(changed, COARSE_CLOCK) && it.reach.paths.iter().any(|it| it == path)),
-            perhaps: self.lineages(|it| it.spans(changed, TICK) && it.reach.paths.iter().any(|it| path.starts_with(it))),
+            perhaps: self
+                .lineages(|it| it.spans(changed, TICK) && it.reach.paths.iter().any(|it| path.starts_with(it))),
         }
     }
 

@@ -122,7 +122,9 @@ impl Tasks {
 
     fn announce(&self, ended: Result<Vec<Task>, StoreError>) {
         match ended {
-            Ok(tasks) => tasks.iter().filter(|task| task.run.is_none()).for_each(|task| self.0.host.notify(task.in_words())),
+            Ok(tasks) => {
+                tasks.iter().filter(|task| task.run.is_none()).for_each(|task| self.0.host.notify(task.in_words()))
+            }
             Err(error) => tracing::warn!(%error, "how a task ended was not recorded"),
         }
     }
