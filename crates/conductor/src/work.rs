@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_jobs::{Assignment, Run, Work, Worker};
-use clark_pack::StoreError;
+use clark_pack::{StoreError, real};
 use clark_protocol::{AnsweredBy, Author, ConversationId, EndpointId, Input, Reply};
 use clark_store::TurnState;
 use futures::StreamExt;
@@ -25,6 +25,10 @@ impl Worker for Conductor {
         input.conversation = ConversationId::random();
         match run {
             None => input.grounds.follows = Some(origin),
+            // The gate would work in another folder instead, which is not what was granted.
+            Some(Run { folder, .. }) if !folder.is_dir() || real(&folder) != folder => {
+                return Work::Broke { cause: format!("Its folder, {}, is not there.", folder.display()) };
+            }
             Some(Run { folder, payload, .. }) => {
                 (input.turn, input.grounds.folder) = (origin, Some(folder.to_string_lossy().into()));
                 input.notes.extend(payload.map(|payload| format!("{PAYLOAD_NOTE}\n{payload}")));

@@ -50,7 +50,8 @@ pub async fn receive(
     if !automations.has_hook(&id).await? {
         return Ok(guard::unauthorised());
     }
-    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).map(String::from);
+    let headers = request.headers().clone();
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(String::from);
     let (signature, event) = (header("x-hub-signature-256").unwrap_or_default(), header("x-github-event"));
     let sent_as = header("x-github-delivery").or(header("idempotency-key")).filter(|id| !id.is_empty());
     let body = tokio::time::timeout(TIME_TO_SEND, Bytes::from_request(request, &())).await;

@@ -19,7 +19,9 @@ impl Automations {
 
         if let Some(mut automation) = Automation::of(record) {
             let Some(signal) = automation.tick(&now) else { return Ok(()) };
-            let response = automation.hear(&signal, &now);
+            // A repeat collapses into a run that has yet to start, or slow work would pile up.
+            let is_owed = !automation.is_once && self.0.tasks.has_queued(automation.number).await?;
+            let response = if is_owed { Response::Nothing } else { automation.hear(&signal, &now) };
             self.respond(automation, &signal, response, Vec::new()).await
         } else if let Some(signal) = Occurrence::of(record) {
             let Some(mut automation) = all.find(|automation| automation.number == signal.automation) else {

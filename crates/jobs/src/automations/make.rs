@@ -217,7 +217,7 @@ impl TypedTool for Make {
         this.check_asker(Self::NAME, &permit, &proposal)?;
         if let Action::Task { mandate, .. } = &mut automation.action {
             if asked.manner == Manner::SpokenWithoutWake {
-                permit.require_approval(&proposal, "speech without the wake phrase is not enough for that")?;
+                permit.confirm(proposal, "speech without the wake phrase is not enough for that")?;
             }
             // A goal that the person has not seen is a model's words, which grant nothing.
             if !permit.is_approved() {

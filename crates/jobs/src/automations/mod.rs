@@ -78,7 +78,7 @@ impl Automations {
         if permit.is_unsteered() || self.is_dictated(name, permit) {
             return Ok(());
         }
-        permit.require_approval(what, "a program or outside text may have asked for it")
+        permit.confirm(what.into(), "a program or outside text may have asked for it")
     }
 }
 

@@ -146,6 +146,10 @@ impl Tasks {
         Task { number, goal, origin, at, state: State::Queued, report: String::new(), evidence: Vec::new(), run }
     }
 
+    pub(crate) async fn has_queued(&self, automation: u64) -> Result<bool, StoreError> {
+        Ok(self.all().await?.iter().any(|task| task.state == State::Queued && task.automation() == Some(automation)))
+    }
+
     pub(crate) async fn traces(&self) -> Result<Traces, StoreError> {
         Traces::load(&self.0.traces).await
     }

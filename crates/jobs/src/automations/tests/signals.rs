@@ -50,11 +50,15 @@ async fn missed_repeats_are_one_offer_and_a_fresh_one_runs() {
     assert_eq!(home.tasks().await.len(), 0);
     assert_eq!(home.say("run automation one").await, "I started automation 1.");
     assert_eq!(home.tasks().await.len(), 1);
+    home.pack.0.tasks.stop(None).await.unwrap();
     // To Tuesday at 9:05, past Monday's.
     assert_eq!(home.pass(90 * HOUR).await, NOTHING);
     assert_eq!(home.tasks().await.len(), 2);
     let listed = home.pack.list().await.unwrap().remove(0);
     assert_eq!(listed.next_run.unwrap().to_string(), "2027-03-17T02:00:00Z");
+
+    // That run has not started, so it stands for the next one too.
+    assert_eq!((home.pass(24 * HOUR).await.len(), home.tasks().await.len()), (0, 2));
 
     home.say("pause the tests automation").await;
     assert!(home.tasks().await.iter().all(|task| task["state"] == "stopped"));
