@@ -5,10 +5,11 @@ import hmac
 import json
 import shutil
 import sqlite3
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-import psutil
 from harness import command, eventually
 
 
@@ -28,8 +29,14 @@ def hook(clark, number):
     return post
 
 
-def told(clark, words, times=1):
-    eventually(lambda: clark.output().count(words) >= times)
+def told(clark, words):
+    eventually(lambda: words in clark.output())
+
+
+def name_of(thread):
+    with suppress(OSError):
+        return thread.read_text()
+    return ""
 
 
 def runs(clark):
@@ -41,13 +48,14 @@ def runs(clark):
 
 def test_a_folder_is_watched_through_a_burst_a_removal_and_a_restart(daemon):
     def watchers():
-        return [it for it in psutil.Process(daemon.process.pid).threads() if "notify" in psutil.Process(it.id).name()]
+        return [it for it in Path(f"/proc/{daemon.process.pid}/task").glob("*/comm") if "notify" in name_of(it)]
 
     downloads = daemon.user / "Downloads"
     downloads.mkdir()
     (downloads / "old.pdf").touch()
     assert not watchers()
     assert "appears in ~/Downloads, I'll tell you" in ask(daemon, "When a PDF appears in Downloads, tell me.")
+    assert sys.platform != "linux" or eventually(watchers)
     for number in range(1000):
         (downloads / f"{number}.pdf").touch()
     for other in ("notes.txt", "half.pdf.crdownload"):

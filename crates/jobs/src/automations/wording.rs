@@ -133,7 +133,7 @@ impl Voice<'_> {
         match endings.filter(|endings| endings.chars().all(|it| it.is_alphanumeric() || it == ',')) {
             Some(endings) => {
                 let endings = endings.replace(',', ", ");
-                say!(self.language, "a file of type {endings}", "tệp {endings}")
+                say!(self.language, "any {endings} file", "tệp {endings}")
             }
             None => say!(self.language, "a file like {glob}", "tệp dạng {glob}"),
         }
