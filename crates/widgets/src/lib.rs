@@ -31,6 +31,7 @@ pub use state::State;
 pub use view::View;
 pub use views::timer::Timer;
 pub use views::weather::{Forecast, Period, Sky};
+pub use wording::capitalised;
 
 /// The styles of every view. They rely on the page's design tokens, and reach nothing outside `.view`.
 pub const CSS: &str = concat!(

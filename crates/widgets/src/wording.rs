@@ -14,6 +14,11 @@ pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// Short enough to be one name in a spoken sentence.
 pub(crate) fn brief(text: &str) -> String {
     clip(one_line(text).trim_end_matches('.'), 60)

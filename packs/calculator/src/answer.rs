@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use clark_language::Language::{self, English, Vietnamese};
+use clark_widgets::capitalised;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -77,8 +78,7 @@ pub fn work_out(Question { term, wanted, language }: &Question) -> Result<Answer
         _ => (figure, digits),
     };
     let is = if is_about { either("is about", "xấp xỉ") } else { either("is", "bằng") };
-    let mut letters = term.said.chars();
-    let asked: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let asked = capitalised(&term.said);
     let result = [Some(&value), name.as_ref()].into_iter().flatten().cloned().collect::<Vec<_>>().join(" ");
     let title =
         if unit.is_some() { either("Conversion", "Đổi đơn vị") } else { either("Calculation", "Phép tính") };

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use answer::Amount;
-use question::Question;
+use question::Text;
 
 pub const NAME: &str = "calculator";
 const LAST: &str = "last";
@@ -34,7 +34,7 @@ pub struct Calculator(Host);
 impl Calculator {
     pub fn new(host: Host) -> Self {
         // Reading the tables now keeps it out of the first turn.
-        question::read("1 m in cm", None);
+        Text::new("1 m in cm");
         Self(host)
     }
 }
@@ -63,10 +63,11 @@ impl Pack for Calculator {
     }
 
     async fn phrase(&self, sentence: &str, _asked: Option<&Value>) -> Option<Phrase> {
-        if question::read(sentence, None).is_none() {
+        let (text, language) = (Text::new(sentence)?, tokens::language(sentence));
+        if text.read(None, language).is_none() {
             // The store is read only for what would be a sum, were there a result to go on from.
-            question::could_go_on(sentence).then_some(())?;
-            question::read(sentence, Some(&Last::load(&self.0).await.ok()??.result))?;
+            text.could_go_on(language).then_some(())?;
+            text.read(Some(&Last::load(&self.0).await.ok()??.result), language)?;
         }
         Some(Phrase::Call { tool: Calculate::NAME, arguments: json!(Sum { expression: sentence.into() }) })
     }
@@ -119,8 +120,8 @@ impl TypedTool for Calculate {
         let before =
             last.and_then(|last| if asked.replaces == Some(last.turn) { last.before } else { Some(last.result) });
         let asked_in = tokens::language(&asked.text);
-        let question: Question =
-            question::read_in(&expression, before.as_ref(), asked_in).ok_or_else(|| unreadable(asked_in))?;
+        let question = Text::new(&expression).and_then(|text| text.read(before.as_ref(), asked_in));
+        let question = question.ok_or_else(|| unreadable(asked_in))?;
         let worked =
             tokio::task::spawn_blocking(move || answer::work_out(&question)).await.map_err(ToolError::because)?;
         let answer = worked.map_err(ToolError::Failed)?;

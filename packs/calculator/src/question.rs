@@ -20,6 +20,9 @@ const HOW_MANY: &str = "is how many|are how many|equals how many|is equal to how
     is how much in|is what in|= how many|bằng bao nhiêu|là bao nhiêu|có bao nhiêu|được bao nhiêu|bao nhiêu|bằng mấy|là mấy|có mấy";
 const HELD_BY: &str = "are there in|is there in|there are in|are in|is in|are equal to|is equal to|go into|goes into|fit in|make up|\
     does it take to make|makes|make|equals|equal|in|is|are|per|to|trong|thì bằng|bằng|là";
+/// With no number and fewer than two units, a question holds one of these.
+const COUNTING: [&str; 12] =
+    ["many", "nhiêu", "that", "it", "result", "answer", "đó", "quả", "convert", "pi", "π", "half"];
 /// Written like sums, but they are names.
 const NAMES: [&str; 7] = ["9/11", "24/7", "7/11", "7-11", "20/20", "50/50", "50-50"];
 
@@ -36,49 +39,54 @@ pub enum Wanted {
     Unit(Unit),
 }
 
-pub fn read(text: &str, previous: Option<&Amount>) -> Option<Question> {
-    let tokens = tokens::tokens(text)?;
-    let counts = |token: &Token| {
-        token.is_number
-            || ["many", "nhiêu", "that", "it", "đó", "quả", "convert", "pi", "half", "a", "an"].contains(&&*token.text)
-    };
-    let is_pair = || tokens.len() < 6 && Unit::leading(&tokens).is_some();
-    (tokens.iter().any(counts) || is_pair()).then(|| parse(&tokens, previous, tokens::language(text)))?
+/// A sentence that may be a question.
+pub struct Text {
+    tokens: Vec<Token>,
+    /// Where the sum may begin, after the manners.
+    starts: Vec<usize>,
 }
 
-/// `language` is the one to say it back in.
-pub fn read_in(text: &str, previous: Option<&Amount>, language: Language) -> Option<Question> {
-    parse(&tokens::tokens(text)?, previous, language)
-}
+impl Text {
+    /// Quickly `None` for one with nothing to count.
+    pub fn new(text: &str) -> Option<Self> {
+        let tokens = tokens::tokens(text)?;
+        let counts = |token: &Token| token.is_number || COUNTING.contains(&&*token.text);
+        let units = tokens.iter().filter(|token| Unit::named(&token.text).is_some());
+        (tokens.iter().any(counts) || units.count() > 1).then_some(())?;
+        let longest = tokens.iter().take(LONGEST_LEAD).take_while(|token| is_word(token)).count();
+        let starts = (0..=longest).filter(|&start| are_manners("lead", &tokens[..start])).collect();
+        Some(Self { tokens, starts })
+    }
 
-pub fn could_go_on(text: &str) -> bool {
-    [None, Some("m")]
-        .iter()
-        .any(|unit| read(text, Some(&Amount { digits: "1".into(), unit: unit.map(String::from) })).is_some())
-}
-
-fn parse(tokens: &[Token], previous: Option<&Amount>, language: Language) -> Option<Question> {
-    let previous = previous.map(|amount| amount.as_term(language));
-    let is_word = |token: &&Token| token.text.starts_with(char::is_alphabetic);
-    let accepts = |rule, tokens: &[Token]| {
-        let words: Vec<_> = tokens
-            .iter()
-            .filter(|token| token.text != "=")
-            .map(|token| is_word(&token).then_some(&*token.text))
-            .collect();
-        let sentence = words.into_iter().collect::<Option<Vec<_>>>().and_then(|words| Sentence::new(&words.join(" ")));
-        sentence.is_some_and(|sentence| MANNERS.accepts(rule, &sentence))
-    };
-    let longest = tokens.iter().take(LONGEST_LEAD).take_while(is_word).count();
-    (0..=longest).filter(|&start| accepts("lead", &tokens[..start])).find_map(|start| {
-        let parser = Parser { tokens, at: start, language, previous: previous.as_ref(), target: None, depth: 0 };
-        [how_many, what_percentage, calculation].into_iter().find_map(|rule| {
-            let mut parser = parser.clone();
-            let (term, wanted) = rule(&mut parser)?;
-            let is_whole = accepts("tail", &tokens[parser.at..]) && !is_name(&tokens[start..parser.at]);
-            (is_whole && is_answerable(&term, wanted)).then_some(Question { term, wanted, language })
+    /// `language` is the one to say it back in.
+    pub fn read(&self, previous: Option<&Amount>, language: Language) -> Option<Question> {
+        let (tokens, previous) = (&self.tokens[..], previous.map(|amount| amount.as_term(language)));
+        self.starts.iter().find_map(|&start| {
+            let parser = Parser { tokens, at: start, language, previous: previous.as_ref(), target: None, depth: 0 };
+            [how_many, what_percentage, calculation].into_iter().find_map(|rule| {
+                let mut parser = parser.clone();
+                let (term, wanted) = rule(&mut parser)?;
+                let is_whole = are_manners("tail", &tokens[parser.at..]) && !is_name(&tokens[start..parser.at]);
+                (is_whole && is_answerable(&term, wanted)).then_some(Question { term, wanted, language })
+            })
         })
-    })
+    }
+
+    /// Whether it would be a question after some result.
+    pub fn could_go_on(&self, language: Language) -> bool {
+        let results = [None, Some("m".to_owned())].map(|unit| Amount { digits: "1".into(), unit });
+        results.iter().any(|result| self.read(Some(result), language).is_some())
+    }
+}
+
+fn is_word(token: &Token) -> bool {
+    token.text.starts_with(char::is_alphabetic)
+}
+
+fn are_manners(rule: &str, tokens: &[Token]) -> bool {
+    let words = tokens.iter().filter(|token| token.text != "=").map(|token| is_word(token).then_some(&*token.text));
+    let sentence = words.collect::<Option<Vec<_>>>().and_then(|words| Sentence::new(&words.join(" ")));
+    sentence.is_some_and(|sentence| MANNERS.accepts(rule, &sentence))
 }
 
 /// Also a date or a telephone number.
@@ -110,8 +118,14 @@ fn converted(mut from: Parser, rule: fn(&mut Parser) -> Option<Term>, to: Unit) 
     Some((term, Wanted::Unit(to)))
 }
 
-/// "How many cups are in a litre?"
+/// "How many cups are in a litre?", "how many times does 4 go into 100?"
 fn how_many(parser: &mut Parser) -> Option<(Term, Wanted)> {
+    if parser.eat("how many times does") {
+        let part = parser.factor()?.bracketed();
+        parser.need("go into|fit into|fit in")?;
+        let whole = parser.sum()?.bracketed();
+        return Some((parser.scale(whole, "/", part)?, Wanted::Number));
+    }
     parser.need("how many|có bao nhiêu|bao nhiêu")?;
     let to = parser.unit()?;
     parser.need(HELD_BY)?;
@@ -212,6 +226,9 @@ fn order(parser: &mut Parser) -> Option<Term> {
     let first = parser.sum()?.bracketed();
     parser.need(link)?;
     let second = parser.factor()?.bracketed();
+    if sign == "/" {
+        parser.eat("people|người");
+    }
     match sign {
         "+" | "-" => parser.add(second, sign, first),
         _ => parser.scale(first, sign, second),

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use clark_language::Language;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
+use clark_widgets::capitalised;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ use crate::Lists;
 use crate::journal::{Journal, Undoable};
 use crate::list::{Item, List, Name, Shelf};
 use crate::source::{Said, tidy};
-use crate::wording::{self, MOST_SPOKEN, capitalised, either, failure, some_of, yours};
+use crate::wording::{self, MOST_SPOKEN, either, failure, some_of, yours};
 
 const MOST_LISTS: usize = 100;
 const MOST_ITEMS: usize = 500;
@@ -57,7 +58,7 @@ impl TypedTool for ChangeList {
 
     async fn run(&self, Changing { action, list, items }: Changing, permit: Permit) -> Result<String, ToolError> {
         let (asked, now) = (permit.asked(), self.0.host.now().timestamp());
-        let (language, name) = (Language::of(&asked.text), list.as_deref().and_then(Name::new));
+        let (language, name) = (wording::language(&asked.text), list.as_deref().and_then(Name::new));
         let items: Vec<_> = items.iter().map(|item| tidy(item)).filter(|item| !item.is_empty()).collect();
         check_sizes(name.as_ref(), &items, language)?;
         let change = self.0.change(asked, |records| {

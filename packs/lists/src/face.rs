@@ -2,12 +2,11 @@
 
 use clark_language::Language::{English, Vietnamese};
 use clark_pack::{LiveView, TypedTool};
-use clark_widgets::{Call, View};
+use clark_widgets::{Call, View, capitalised};
 use serde_json::json;
 
 use crate::change::{Action, ChangeList, Changing};
 use crate::list::Shelf;
-use crate::wording::capitalised;
 
 pub fn of(shelf: &Shelf) -> Option<LiveView> {
     let (list, shown) = shelf.shown()?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use clark_language::Language::{self, English, Vietnamese};
+use clark_language::Language::{English, Vietnamese};
 use clark_pack::{Host, Permit, Phrase, Record, Site, StoreError, ToolError, TypedTool};
 use clark_protocol::{Category, Effect, Input, TurnId};
 use schemars::JsonSchema;
@@ -14,6 +14,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
+
+use crate::wording;
 
 const WAY_BACK: &str = "undo";
 /// After this, what was deleted is really gone.
@@ -173,7 +175,7 @@ impl<P: Undoable> TypedTool for Undo<P> {
 
     async fn run(&self, _: Nothing, permit: Permit) -> Result<String, ToolError> {
         let undo = |records: &mut Records| Ok::<_, ToolError>(records.get(WAY_BACK).map(|way| records.go_back(way)));
-        Ok(match (self.0.write(undo).await?, Language::of(&permit.asked().text)) {
+        Ok(match (self.0.write(undo).await?, wording::language(&permit.asked().text)) {
             (Some(()), English) => format!("I've undone the last change to {}.", P::TARGET),
             (Some(()), Vietnamese) => "Đã hoàn tác thay đổi vừa rồi.".into(),
             (None, English) => format!("There is no change to {} from the last hour to undo.", P::TARGET),

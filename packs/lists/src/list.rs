@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::journal::Records;
 use crate::source::words;
+use crate::wording;
 
 const PREFIX: &str = "list/";
 const SHOWN: &str = "shown";
@@ -103,8 +104,12 @@ impl List {
     /// Puts it on the screen for a while, where it is also what "the list" means.
     pub fn show(&self, records: &mut Records, asked: &Input, at: Timestamp) {
         if asked.owns_screen() {
-            let shown =
-                Shown { name: self.name.clone(), at, turn: asked.turn.clone(), language: Language::of(&asked.text) };
+            let shown = Shown {
+                name: self.name.clone(),
+                at,
+                turn: asked.turn.clone(),
+                language: wording::language(&asked.text),
+            };
             records.put(SHOWN, &shown, Some(at + SHOWN_FOR));
         }
     }

@@ -1,12 +1,13 @@
 //! From a sentence about notes to a tool call or a question.
 
-use clark_language::{Grammar, Language, Match, Sentence, as_written};
+use clark_language::{Grammar, Match, Sentence, as_written};
 use clark_pack::{Host, Phrase};
+use clark_widgets::capitalised;
 use serde_json::{Value, json};
 
 use crate::journal::{Nothing, Undo};
 use crate::notes::{DeleteNotes, Deleting, ReadNotes, SaveNote, Saving, Which};
-use crate::wording::{capitalised, either};
+use crate::wording::{self, either};
 use crate::{Notes, call};
 
 /// Every phrase holds one of these.
@@ -42,7 +43,7 @@ impl NotePhrases {
         let read = |rule| self.grammar.read(rule, &sentence);
         let is_mine = || self.grammar.accepts("mine", &sentence);
         if read("blank").is_some() {
-            let question = either(Language::of(text), "What shall the note say?", "Bạn muốn ghi chú gì?");
+            let question = either(wording::language(text), "What shall the note say?", "Bạn muốn ghi chú gì?");
             Some(Phrase::Ask { question, state: json!("text") })
         } else if let Some(found) = read("read") {
             let which = which(&found);
@@ -72,7 +73,7 @@ impl NotePhrases {
         for at in gaps {
             let (opening, has_colon) = (Sentence::new(&text[..at])?, text[..at].ends_with(':'));
             if self.grammar.accepts(if has_colon { "opening" } else { "sure_opening" }, &opening) {
-                (end, is_marked) = (Some(at), has_colon || self.grammar.accepts("ends_in_saying", &opening));
+                (end, is_marked) = (Some(at), self.grammar.accepts("ends_in_saying", &opening));
                 // "Take a note: that dog bites" keeps its "that".
                 if has_colon {
                     break;
@@ -80,9 +81,9 @@ impl NotePhrases {
             }
         }
         let note = text[end?..].trim_start_matches([' ', ',', '-', '–', '—']);
-        let is_other = |rest| self.grammar.accepts("not_a_note", &rest);
-        (note.contains(char::is_alphanumeric) && (is_marked || !Sentence::new(note).is_some_and(is_other)))
-            .then(|| save(note))
+        let is = |rule| Sentence::new(note).is_some_and(|rest| self.grammar.accepts(rule, &rest));
+        let is_dictation = text[..end?].ends_with(':') || (!is("question") && (is_marked || !is("not_a_note")));
+        (note.contains(char::is_alphanumeric) && is_dictation).then(|| save(note))
     }
 }
 

@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::Notes;
 use crate::journal::{Journal, Records, Undoable};
 use crate::source::{Said, tidy, words};
-use crate::wording::{either, failure};
+use crate::wording::{self, either, failure};
 
 const PREFIX: &str = "note/";
 const MOST_NOTES: usize = 5000;
@@ -131,7 +131,7 @@ impl TypedTool for SaveNote {
     }
 
     async fn run(&self, Saving { text }: Saving, permit: Permit) -> Result<String, ToolError> {
-        let (language, text) = (Language::of(&permit.asked().text), tidy(&text));
+        let (language, text) = (wording::language(&permit.asked().text), tidy(&text));
         if text.is_empty() || text.chars().count() > LONGEST_NOTE {
             let english = "A note needs some words, and can have 10,000 characters at most.";
             return Err(failure(language, english, "Ghi chú cần có nội dung, và chỉ dài tối đa 10.000 ký tự."));
@@ -171,7 +171,7 @@ impl<const COPIED: bool> TypedTool for ReadNotes<COPIED> {
     }
 
     async fn run(&self, which: Which, permit: Permit) -> Result<String, ToolError> {
-        let (language, mut notes) = (Language::of(&permit.asked().text), which.load(&self.0).await?);
+        let (language, mut notes) = (wording::language(&permit.asked().text), which.load(&self.0).await?);
         notes.retain(|note| COPIED || !note.is_copied);
         let (count, topic) = (notes.len(), which.topic(language));
         let answer = match &notes[..] {
@@ -222,7 +222,7 @@ impl TypedTool for DeleteNotes {
     }
 
     async fn run(&self, Deleting { which, all }: Deleting, permit: Permit) -> Result<String, ToolError> {
-        let language = Language::of(&permit.asked().text);
+        let language = wording::language(&permit.asked().text);
         let delete = self.0.change(permit.asked(), |records| {
             let notes = which.select(records);
             let (count, topic) = (notes.len(), which.topic(language));

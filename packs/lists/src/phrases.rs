@@ -10,7 +10,7 @@ use crate::change::{Action, ChangeList, Changing};
 use crate::journal::{Nothing, Undo};
 use crate::list::{List, Name, Shelf};
 use crate::read::{ReadList, Reading};
-use crate::wording::{either, which_list};
+use crate::wording::{self, either, which_list};
 use crate::{Lists, call, items};
 
 /// How soon after using a list "add eggs" is about it.
@@ -80,7 +80,7 @@ impl Phrases {
         let shelf = Shelf::load(&self.host).await.ok()?;
         let aim = if aim == Aim::Read && self.grammar.accepts("in_full", &sentence) { Aim::ReadAll } else { aim };
         let mut request =
-            Request { aim, list: title(&found), items: written(text, &found), language: Language::of(text) };
+            Request { aim, list: title(&found), items: written(text, &found), language: wording::language(text) };
         if rule == "add_more" {
             let (list, shown) = shelf.shown()?;
             let is_plain = !self.grammar.accepts("other_thing", &Sentence::new(&found.get("items")?)?);
@@ -124,7 +124,11 @@ fn is_about_these(request: &Request, found: &Match, shelf: &Shelf) -> bool {
         Some(_) => found.has("own") || found.has("with_no_article") && request.aim == Aim::Change(Action::Add),
         None if request.aim == Aim::Create => true,
         // "The list" may be one that the model has just given.
-        None if found.has("list") => found.has("own") || found.has("with_no_article") || shelf.current().is_some(),
+        None if found.has("list") => {
+            let is_harmless = matches!(request.aim, Aim::Change(Action::Add) | Aim::Read | Aim::ReadAll);
+            let is_in_mind = if is_harmless { shelf.current().is_some() } else { shelf.shown().is_some() };
+            found.has("own") || found.has("with_no_article") || is_in_mind
+        }
         None => {
             // Removing is not guessed at from a part of a name, or from a list that is out of sight.
             let is_removal = request.aim == Aim::Change(Action::Remove);

@@ -6,13 +6,14 @@ use async_trait::async_trait;
 use clark_language::Language;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
+use clark_widgets::capitalised;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Lists;
 use crate::journal::{Journal, Undoable};
 use crate::list::{Item, List, Name, Shelf};
-use crate::wording::{self, MOST_SPOKEN, capitalised, either, some_of, yours};
+use crate::wording::{self, MOST_SPOKEN, either, some_of, yours};
 
 /// `COPIED` is whether it reads what was copied too: see [`crate::source`].
 pub struct ReadList<const COPIED: bool>(pub Arc<Journal>);
@@ -43,7 +44,7 @@ impl<const COPIED: bool> TypedTool for ReadList<COPIED> {
 
     async fn run(&self, Reading { list, find, briefly }: Reading, permit: Permit) -> Result<String, ToolError> {
         let (asked, now) = (permit.asked(), self.0.host.now().timestamp());
-        let (language, name) = (Language::of(&asked.text), list.as_deref().and_then(Name::new));
+        let (language, name) = (wording::language(&asked.text), list.as_deref().and_then(Name::new));
         let read = self.0.change(asked, |records| {
             let shelf = Shelf::of(records, now);
             let found = match (&name, find.first()) {

@@ -8,6 +8,16 @@ use crate::list::{Name, Shelf};
 /// More than this many are too many to listen to.
 pub const MOST_SPOKEN: usize = 10;
 
+/// The noun decides, since the items may be in either language: "add nước mắm to my list".
+pub fn language(text: &str) -> Language {
+    let noun = crate::source::words(text).find_map(|word| match word.as_str() {
+        "list" | "lists" | "note" | "notes" => Some(English),
+        "sách" | "chú" => Some(Vietnamese),
+        _ => None,
+    });
+    noun.unwrap_or_else(|| Language::of(text))
+}
+
 pub fn either(language: Language, english: impl Into<String>, vietnamese: impl Into<String>) -> String {
     match language {
         English => english.into(),
@@ -17,11 +27,6 @@ pub fn either(language: Language, english: impl Into<String>, vietnamese: impl I
 
 pub fn failure(language: Language, english: impl Into<String>, vietnamese: impl Into<String>) -> ToolError {
     ToolError::Failed(either(language, english, vietnamese))
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// "Milk, eggs and 12 more".

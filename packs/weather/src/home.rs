@@ -149,7 +149,7 @@ impl TypedTool for SetWeather {
     }
 
     async fn run(&self, setting: Setting, permit: Permit) -> Result<String, ToolError> {
-        let language = Language::of(&permit.asked().text);
+        let language = crate::phrases::language(&permit.asked().text);
         if setting.only_asks() {
             return Ok(where_home_is(&self.0.home().await?, language));
         }

@@ -26,7 +26,7 @@ pub async fn read(memory: &Memory, text: &str, asked: Option<&Value>) -> Option<
     let sentence = Sentence::new(text)?.without_fillers();
     let read = |rule| GRAMMAR.read(rule, &sentence);
     let place = |found: &Match| found.places("place").next().map(|words| as_written(text, words));
-    let fits = |found: &Match| found.places("place").all(|words| words.len() <= LONGEST_PLACE);
+    let fits = |found: &Match| found.all("place").all(|place| could_be_place(&place));
     if let Some(found) = read("ask").filter(fits) {
         let asking = asking(&found, place(&found))?;
         if asking.place.is_some() || memory.home().await.ok()?.name.is_some() {
@@ -65,6 +65,12 @@ pub async fn read(memory: &Memory, text: &str, asked: Option<&Value>) -> Option<
     }
 }
 
+/// "At 5pm" is a time, and "in 90210" a postcode.
+fn could_be_place(words: &str) -> bool {
+    let is_postcode = words.len() > 3 && words.bytes().all(|letter| letter.is_ascii_digit());
+    words.split(' ').count() <= LONGEST_PLACE && (is_postcode || !words.contains(char::is_numeric))
+}
+
 fn call(asking: Asking) -> Phrase {
     Phrase::Call { tool: GetWeather::NAME, arguments: json!(asking) }
 }
@@ -89,8 +95,13 @@ fn asking(found: &Match, place: Option<String>) -> Option<Asking> {
     let about = topics.into_iter().find(|(rule, _)| found.has(rule)).map(|(_, topic)| topic);
     let words = |rule| found.get(rule).unwrap_or_default();
     let says = |rule, any: &[&str]| words(rule).split(' ').any(|word| any.contains(&word));
-    let is_ahead = says("ask", &["will", "going", "high", "low", "forecast", "báo"]);
-    let implied = if is_ahead { Some("today") } else { says("wet", &["raining", "snowing", "đang"]).then_some("now") };
+    let is_ahead = says("ask", &["will", "going", "high", "low"]);
+    let implied = [
+        (found.has("next_shower"), "week"),
+        (is_ahead, "today"),
+        (says("wet", &["raining", "snowing", "đang"]), "now"),
+    ];
+    let implied = implied.into_iter().find_map(|(holds, time)| holds.then_some(time));
     Some(Asking {
         when: times.pop().or(implied.map(String::from)),
         about,

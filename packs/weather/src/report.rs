@@ -1,7 +1,7 @@
 //! A forecast in words, and as a widget.
 
 use clark_language::Language::{self, English};
-use clark_widgets::{Forecast, Period, Sky};
+use clark_widgets::{Forecast, Period, Sky, capitalised};
 use jiff::civil::Date;
 
 use crate::fault::Fault;
@@ -26,11 +26,6 @@ pub struct Report<'a> {
 
 /// A stretch with its name.
 type Named = (String, Stretch);
-
-fn capitalised(text: &str) -> String {
-    let first = text.chars().next().map_or(0, char::len_utf8);
-    text[..first].to_uppercase() + &text[first..]
-}
 
 impl Report<'_> {
     fn either(&self, english: impl Into<String>, vietnamese: impl Into<String>) -> String {

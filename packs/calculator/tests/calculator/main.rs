@@ -32,6 +32,8 @@ async fn sums_are_said_back_with_their_results() {
         sqrt(2)^2 => … is 2.
         7 + 6/10^41 => … is 7.
         (-8)^0.5 + 1 => That has no answer…
+        how many times does 4 go into 100 => 100 divided by 4 is 25.
+        split 250 between 4 people => … is 62.5.
         5! => 5 factorial is 120.
         2^64 => … is 18,446,744,073,709,551,616.
         2^100 => … is about 1.2677 times 10 to the power of 30.
@@ -178,6 +180,28 @@ async fn a_result_can_be_gone_on_from_for_a_while() {
     assert!(home.shown().text(&State::default(), jiff::Timestamp::UNIX_EPOCH).ends_with("13"));
     home.pass(3).await;
     assert_eq!((home.say("times 3").await, home.stored().await), ("-".into(), "[]".into()));
+}
+
+#[tokio::test]
+async fn seeded_written_sums_agree_with_plain_arithmetic() {
+    let (mut home, mut seed) = (home(), 7_u64);
+    let mut next = |below: u64| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) % below
+    };
+    for _ in 0..100 {
+        let [a, b, c, d] = [(); 4].map(|()| next(99) as f64 + 1.0);
+        let (text, expected) = match next(5) {
+            0 => (format!("{a}-{b}*{c}+{d}"), a - b * c + d),
+            1 => (format!("({a}-{b})/{c}*{d}"), (a - b) / c * d),
+            2 => (format!("{a}/{b}/{c} - {d}"), a / b / c - d),
+            3 => (format!("{a}*{b}/{c}^2"), a * b / (c * c)),
+            _ => (format!("{a} minus {b} divided by {c} times {d}"), a - b / c * d),
+        };
+        let answer = home.say(&text).await;
+        let result: f64 = answer.rsplit(' ').next().unwrap().trim_end_matches('.').replace(',', "").parse().unwrap();
+        assert!((result - expected).abs() < 1e-4, "{text}: {answer}");
+    }
 }
 
 #[tokio::test]

@@ -80,6 +80,7 @@ async fn what_is_missing_is_asked_for() {
     home.pass(11).await;
     let script = "
         add a hat => -
+        clear the list => -
         clear my list => Which list: packing, presents or shopping?
         no thanks => -
         remove socks => -
@@ -127,6 +128,11 @@ async fn many_wordings_are_understood_and_near_misses_are_left() {
         create a list called wedding guests => I've started your wedding guests list.
         show me my lists => You have 6 lists…
         shopping list => Your shopping list has …
+        add nước mắm to my shopping list => Added nước mắm to your shopping list.
+        we're out of flour, add it to the shopping list => Added flour to your shopping list.
+        I got the flour => Ticked off flour…
+        I don't need olive oil anymore => Removed olive oil…
+        I got the job => -
         make a packing list => -
         make a list of good films => -
         add this song to my play list => -

@@ -50,6 +50,7 @@ async fn many_wordings_are_understood_and_near_misses_are_left() {
         delete the bank note => Deleted the note: Ring the bank.
         delete my last note => Deleted the note: Mai họp…
         đọc ghi chú của tôi => Bạn có 7 ghi chú.…
+        ghi chú là gì => -
         note that this function is slow => -
         make a note of that => -
         take a note of what I just said => -
