@@ -192,7 +192,7 @@ fn a_ring_is_snoozed_without_the_phrase_but_only_while_it_rings() {
     for words in ["Snooze.", "Five more minutes."] {
         check(
             &format!("0 ring Wake up.\n2500-3300 {words}\n3600 silence\n20000-20800 {words}"),
-            &format!("0 cue Ring\n1000 say Wake up.\n3390 draft {words} (no phrase)\n3540 commit"),
+            &format!("0 cue Ring\n1000 say Wake up.\n3470 cut\n3470 draft {words} (no phrase)\n3540 commit"),
         );
     }
 }
