@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import sqlite3
 import stat
 import subprocess
@@ -113,6 +114,24 @@ def test_a_running_daemon_and_its_view_carry_on_and_nothing_old_happens_again(da
     assert len(model.requests) == asked
 
 
+def test_a_reminder_and_a_watched_folder_do_not_speak_again(clark):
+    clark.start()
+    (folder := clark.user / "Downloads").mkdir()
+    clark.run("ask", "When a PDF appears in Downloads, tell me")
+    clark.run("ask", "remind me in 2 seconds to stretch")
+    clark.run("backup", "saved")
+    (folder / "first.pdf").write_text("x")
+    eventually(lambda: len(notices(clark)) == 2)
+    clark.close()
+    assert clark.run("restore", "saved").returncode == 0
+    printed = clark.output()
+    clark.start()
+    (folder / "second.pdf").write_text("x")
+    eventually(lambda: "second.pdf" in clark.output())
+    assert not re.search("first.pdf|stretch", clark.output().removeprefix(printed))
+    assert sum("stretch" in text for text in notices(clark)) == 1
+
+
 def test_what_is_not_a_sound_backup_changes_nothing(clark, saved, tmp_path):
     with tarfile.open(saved) as tar:
         database = tar.extractfile("clark.db").read()
@@ -176,7 +195,7 @@ def test_a_restore_that_is_killed_leaves_the_old_or_the_new_and_loses_neither(cl
         if found != states[now]:
             [safety] = set(clark.home.glob("replaced/*")) - copies
             with closing(sqlite3.connect(safety / "clark.db")) as kept:
-                timers = kept.execute("SELECT * FROM records WHERE pack = 'clock'").fetchall()
+                timers = kept.execute("SELECT * FROM records WHERE pack = 'clock' AND key != 'last-change'").fetchall()
             assert len(timers) == len(states[now][0])
             assert states[now][1] in (safety / "config.toml").read_text()
             now = other

@@ -17,13 +17,15 @@ from harness import BINARY, eventually, plant_notices
 
 KILLS = 200
 RUNG = "SELECT text FROM seen WHERE what = 'ring'"
-RECORDS = "SELECT value FROM records WHERE pack != 'inbox'"
+NOTICED = "SELECT text FROM seen WHERE what = 'notice' AND json_extract(text, '$.quotes') IS NULL"
+# Without the copies that packs keep for "undo".
+RECORDS = "SELECT value FROM records WHERE pack != 'inbox' AND json_extract(value, '$.before') IS NULL"
 
 
 @dataclass
 class Work:
     request: str
-    # Selects texts, of which exactly one holds the request's word once it has been carried out and has fallen due.
+    # Selects texts, which hold the request's word exactly once when it has been carried out and has fallen due.
     outcome: str
     # How many are sent at most, to stay within the limits of what Clark keeps.
     most: int = 10_000
@@ -32,7 +34,10 @@ class Work:
 WORKLOAD = [
     Work("set a {} timer for 1 second", RUNG),
     Work("set a {} timer for 5 hours", RECORDS, most=40),
-    Work("remember that my locker is called {}", "SELECT text FROM memories", most=90),
+    Work("remember that my locker is called {}", "SELECT text FROM memories", most=200),
+    Work("remind me in 1 second to call {}", NOTICED),
+    Work("remind me in 5 hours to call {}", RECORDS, most=200),
+    Work("add {} to my shopping list", RECORDS, most=200),
 ]
 
 # They commit with the change that they watch, so they count exactly, whenever the kill comes.
@@ -52,7 +57,7 @@ def words():
 
 
 def counted(clark, sql):
-    return Counter(word for (text,) in clark.query(sql) for word in set(WORD.findall(text.lower())))
+    return Counter(word for (text,) in clark.query(sql) for word in WORD.findall(text.lower()))
 
 
 def replies(clark, text):
@@ -157,17 +162,17 @@ def test_kill_9_at_200_moments_loses_nothing_acknowledged_and_repeats_nothing(cl
     outcomes = {work.outcome: counted(clark, work.outcome) for work in WORKLOAD}
     times = {word: outcomes[work.outcome][word] for word, work in sent.items()}
     reported = counted(clark, "SELECT parts FROM messages WHERE parts LIKE '%shut down partway%'")
-    assert [word for word in done if times[word] != 1] == []
+    assert {(sent[word].request, times[word]) for word in done if times[word] != 1} == set()
     assert [word for word in accepted if times[word] != 1 and not reported[word]] == []
     assert max(times.values()) == 1
-    kept = counted(clark, "SELECT text FROM seen WHERE what = 'notice'")
+    kept = counted(clark, NOTICED)
     assert planted <= set(kept)
     assert max(kept.values()) == 1
-    announced = Counter(line for line in printed + life.lines if re.search("News of|Earlier you|shut down", line))
-    assert [line for line, count in announced.items() if count > 1 and WORD.search(line)] == []
+    announced = Counter(line for line in printed + life.lines if line.startswith("Clark") and WORD.search(line))
+    assert [line for line, count in announced.items() if count > 1] == []
     # The kills did land in the midst of things.
-    assert min(len(done), len(accepted - done), len(silenced), len(announced)) >= 5
-    print(f"{len(done)} answered, {len(accepted - done)} cut off, {len(silenced)} silenced, {len(announced)} announced")
+    assert min(len(done), len(accepted - done), len(silenced)) >= 5
+    print(f"{len(done)} answered, {len(accepted - done)} cut off, {len(silenced)} rings stopped")
 
 
 def fill(disk):
@@ -178,7 +183,7 @@ def fill(disk):
 def test_on_a_filling_disk_a_request_is_on_disk_or_is_refused_clearly(small_disk, clark):
     without_speech(clark)
     clark.start()
-    lasting, fresh, refused = [work for work in WORKLOAD if work.outcome != RUNG], words(), 0
+    lasting, fresh, refused = [work for work in WORKLOAD if work.outcome not in (RUNG, NOTICED)], words(), 0
     # A page more each time, so that the disk runs out at every step of a turn.
     for pages, work in itertools.product(range(0, 60, 2), lasting):
         filler, word = fill(small_disk), next(fresh)

@@ -12,6 +12,9 @@ impl Conductor {
     pub async fn pass_over_the_past(&self) -> Result<(), StoreError> {
         let shared = &self.0;
         let store = &shared.surroundings.store;
+        for pack in &shared.packs {
+            pack.restored().await?;
+        }
         for (name, record) in store.due_records(shared.now()).await? {
             let pack = shared.packs.iter().find(|pack| pack.name() == name);
             if let Some(pack) = pack.filter(|_| News::of(&record).is_none()) {

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use clark_language::{Language, Sentence};
 use clark_pack::{Permit, Site, Store, ToolError, TypedTool};
-use clark_protocol::{Author, Category, Effect, TurnId};
+use clark_protocol::{Author, Category, DataClass, Effect, TurnId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -36,6 +36,8 @@ impl TypedTool for Read {
     const NAME: &'static str = "read_inbox";
     const DESCRIPTION: &'static str = "What waits on the person, and your numbered notices. Not email.";
     const CUES: &'static str = "inbox notice notification miss waiting away happen hộp_thư thông_báo bỏ_lỡ";
+    /// A task's report may quote a file.
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Reading;
 
