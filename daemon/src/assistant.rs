@@ -9,6 +9,7 @@ use clark_pack::{Gate, Lifetime, Machine, Store, StoreError, Surroundings, Syste
 use directories::BaseDirs;
 use tokio::sync::watch;
 
+use crate::chat_model::Switchboard;
 use crate::home::Home;
 use crate::screens::Controls;
 use crate::settings::users_home;
@@ -35,6 +36,10 @@ impl Assistant {
             packs: vec![
                 Arc::new(clark_microphone::Microphone(surroundings.host(clark_microphone::NAME))),
                 Arc::new(clark_clock::Clock::new(surroundings.host(clark_clock::NAME))),
+                Arc::new(clark_profiles::Profiles(Arc::new(Switchboard {
+                    config: controls.config.clone(),
+                    models: models.clone(),
+                }))),
                 Arc::new(clark_settings::Settings(Arc::new(controls))),
                 Arc::new(clark_files::Files),
                 Arc::new(clark_shell::Shell::new(surroundings.host(clark_shell::NAME))),

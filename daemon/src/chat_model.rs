@@ -4,9 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clark_agent::{EmbeddedModel, Model, ServerModel};
+use async_trait::async_trait;
+use clark_agent::{EmbeddedModel, Limited, Model, ServerModel};
 use clark_conductor::ModelState;
 use clark_models::{DEFAULT_CHAT, Library, ModelsError, OnProgress, Progress};
+use clark_profiles::Choices;
+use futures::FutureExt;
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::engines;
@@ -28,7 +32,8 @@ pub enum Choice {
 
 impl Choice {
     pub fn of(settings: &Settings) -> Self {
-        let [model, model_url, model_key] = KEYS.map(|key| settings.given(key).map(String::from));
+        let profile = settings.profile();
+        let [model, model_url, model_key] = KEYS.map(|key| profile.given(key).map(String::from));
         match (model, model_url) {
             (Some(model), _) if model.eq_ignore_ascii_case("none") => Self::None,
             (model, Some(url)) => Self::Server { url, model, key: model_key },
@@ -57,6 +62,11 @@ impl Choice {
     }
 }
 
+pub fn ready(model: Arc<dyn Model>, settings: &Settings) -> ModelState {
+    let profile = settings.profile();
+    ModelState::Ready(Arc::new(Limited { model, tokens: profile.model_context(), sees: profile.model_sees() }))
+}
+
 /// What Clark says aloud. The particulars of a failed download are for reading, and are shown apart.
 pub fn absent(error: &anyhow::Error) -> ModelState {
     let cause =
@@ -76,11 +86,13 @@ pub async fn provide(config: &Config, set: impl Fn(ModelState, Condition) + Send
         let was_at_hand = choice.is_at_hand();
         if was_at_hand {
             set(ModelState::Loading, Condition::Starting);
+        } else {
+            set(ModelState::Absent("My language model is about to be downloaded.".into()), Condition::Starting);
         }
         let serve = async {
             let error = match choice.open(&on_progress).await {
                 Ok(model) => {
-                    set(ModelState::Ready(model.clone()), Condition::Ready(model.name().into()));
+                    set(ready(model.clone(), &settings), Condition::Ready(model.name().into()));
                     return std::future::pending().await;
                 }
                 Err(error) => error,
@@ -92,9 +104,36 @@ pub async fn provide(config: &Config, set: impl Fn(ModelState, Condition) + Send
                 tokio::time::sleep(LOOK_EVERY).await;
             }
         };
+        let (mut changes, profile) = (config.watch(), settings.profile());
         tokio::select! {
             () = serve => {}
-            () = config.changed(&settings, &KEYS) => {}
+            _ = changes.wait_for(|now| now.profile() != profile).map(drop) => {}
         }
+    }
+}
+
+/// What the profiles pack changes.
+pub struct Switchboard {
+    pub config: Config,
+    pub models: watch::Sender<ModelState>,
+}
+
+#[async_trait]
+impl Choices for Switchboard {
+    fn names(&self) -> Vec<String> {
+        self.config.get().profile_names()
+    }
+
+    fn current(&self) -> String {
+        self.config.get().get("profile").into()
+    }
+
+    async fn choose(&self, name: &str) -> Result<(), String> {
+        let (before, models) = (self.config.get().profile(), self.models.subscribe());
+        self.config.apply("profile", name).map_err(|error| format!("{error:#}"))?;
+        // Turns wait from now, unless `provide` has already seen the change.
+        let is_behind = || self.config.get().profile() != before && !models.has_changed().unwrap_or(true);
+        self.models.send_if_modified(|state| is_behind().then(|| *state = ModelState::Loading).is_some());
+        Ok(())
     }
 }

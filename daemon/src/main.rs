@@ -6,6 +6,7 @@ mod cli;
 mod endpoints;
 mod engines;
 mod gateway;
+mod history;
 mod home;
 mod loading;
 mod screens;
@@ -43,6 +44,8 @@ enum Command {
     },
     /// List, read and change the settings
     Config(cli::config::Config),
+    /// Read, search, export and delete conversations
+    History(cli::history::History),
     /// Stop every reply, command and task
     Stop,
     /// Say what the policy would do with a shell command in this folder
@@ -121,6 +124,7 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Some(Command::Ask(ask)) => ask.run(&home).await?,
         Some(Command::Open { print }) => cli::open::open(&home, print).await?,
         Some(Command::Config(config)) => config.run(&home)?,
+        Some(Command::History(history)) => history.run(&home).await?,
         Some(Command::Stop) => cli::state::stop(&home).await?,
         Some(Command::Explain(explain)) => explain.run(&home)?,
         Some(Command::Workspace(workspace)) => workspace.run(&home)?,

@@ -46,6 +46,7 @@ pub use connection::Connection;
 pub use history::search_for;
 pub use think::was_cut_short;
 use turn::{Activity, Turn};
+pub use words::excerpt_about;
 
 #[derive(Clone)]
 pub enum ModelState {

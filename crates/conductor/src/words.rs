@@ -38,10 +38,10 @@ pub fn stem(word: &str) -> &str {
     }
 }
 
-/// On one line, and no longer than `bytes` and an ellipsis. It starts near the first of `stems` if that would be cut off.
-pub fn excerpt(text: &str, stems: &HashSet<String>, bytes: usize) -> String {
-    let words: Vec<_> = text.split_whitespace().collect();
-    let hit = words.iter().position(|word| !self::stems(word).is_disjoint(stems)).unwrap_or(0);
+/// On one line, and no longer than `bytes` and an ellipsis. It starts near a word of `about` that would be cut off.
+pub fn excerpt_about(text: &str, about: &str, bytes: usize) -> String {
+    let (words, stems) = (text.split_whitespace().collect::<Vec<_>>(), stems(about));
+    let hit = words.iter().position(|word| !self::stems(word).is_disjoint(&stems)).unwrap_or(0);
     let is_in_reach = words.iter().take(hit + 8).map(|word| word.len() + 1).sum::<usize>() <= bytes;
     let start = if is_in_reach { 0 } else { hit.saturating_sub(4) };
     let line = words[start..].join(" ");
@@ -67,8 +67,8 @@ mod tests {
     #[test]
     fn an_excerpt_holds_the_word_that_was_sought() {
         let text = format!("{}the boiler leaks{}", "filler ".repeat(100), " again".repeat(100));
-        let shown = excerpt(&text, &stems("boilers"), 60);
+        let shown = excerpt_about(&text, "boilers", 60);
         assert!(shown.starts_with('…') && shown.contains("the boiler leaks") && shown.len() <= 66, "{shown}");
-        assert_eq!(excerpt("Short\nand sweet.", &stems("sweet"), 60), "Short and sweet.");
+        assert_eq!(excerpt_about("Short\nand sweet.", "sweet", 60), "Short and sweet.");
     }
 }

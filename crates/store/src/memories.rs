@@ -81,12 +81,13 @@ fn withhold(db: &Connection, turn: &TurnId) -> rusqlite::Result<()> {
 }
 
 /// A message gives a memory away if it has all of its words, or one that first came up with it, as a name or a number does.
+/// So does a later answer with any of them, if it drew on something confidential.
 fn withhold_mentions(db: &Connection, memory: &Memory, words: &[String]) -> rusqlite::Result<()> {
     if words.is_empty() {
         return Ok(());
     }
-    let told = "SELECT coalesce(max(position), 0) FROM turns WHERE at = (SELECT max(at) FROM turns WHERE at <= ?)";
-    let told: i64 = db.prepare_cached(told)?.query_one([Millis(memory.at)], |row| row.get(0))?;
+    let told = "SELECT coalesce((SELECT position FROM turns WHERE id = ?), (SELECT position FROM turns WHERE at <= ? ORDER BY at DESC), 0)";
+    let told: i64 = db.prepare_cached(told)?.query_one((memory.source.as_str(), Millis(memory.at)), |row| row.get(0))?;
     let told = first_message_from(db, told - TOLD_BEFORE)?;
     let mut queries = vec![format!("({})", query_of(words, " "))];
     for word in words.iter().map(|word| query_of(&[word], "")) {
@@ -94,7 +95,9 @@ fn withhold_mentions(db: &Connection, memory: &Memory, words: &[String]) -> rusq
             queries.push(word);
         }
     }
-    let mentions = "UPDATE turns SET withheld = 1 WHERE NOT withheld
-        AND id IN (SELECT turn FROM messages WHERE id IN (SELECT rowid FROM search WHERE search MATCH ?))";
-    db.prepare_cached(mentions)?.execute([queries.join(" OR ")]).map(drop)
+    let mentions = "UPDATE turns SET withheld = 1 WHERE NOT withheld AND id IN (
+        SELECT turn FROM messages WHERE id IN (SELECT rowid FROM search WHERE search MATCH ?1)
+        UNION SELECT turn FROM messages WHERE class IN ('confidential', 'secret')
+            AND id IN (SELECT rowid FROM search WHERE search MATCH ?2 AND rowid >= ?3))";
+    db.prepare_cached(mentions)?.execute((queries.join(" OR "), query_of(words, " OR "), told)).map(drop)
 }

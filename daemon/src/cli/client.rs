@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clark_clock::TimerInfo;
-use clark_conductor::ModelState;
 use clark_models::ModelsError;
 use clark_protocol::{Author, EndpointId, Input, Manner, Reply};
 use eventsource_stream::Eventsource;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use reqwest::{Method, Response};
+use serde::de::DeserializeOwned;
 
 use crate::assistant::Assistant;
 use crate::chat_model::{self, Choice};
@@ -40,7 +40,7 @@ impl Daemon {
     }
 
     pub async fn status(&self) -> Result<Status> {
-        Ok(self.call(Method::GET, "/status", None).await?.json().await?)
+        self.json(Method::GET, "/status").await
     }
 
     pub async fn listen(&self) -> Result<()> {
@@ -52,12 +52,18 @@ impl Daemon {
     }
 
     pub async fn link(&self) -> Result<String> {
-        Ok(self.call(Method::POST, "/view/links", None).await?.json().await?)
+        self.json(Method::POST, "/view/links").await
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, method: Method, path: &str) -> Result<T> {
+        Ok(self.call(method, path, None).await?.json().await?)
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
         // Loopback needs no certificates, and reading the system's takes longer than the whole call.
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).read_timeout(SILENCE).build()?;
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+        // Deleting years of history takes minutes.
+        let client = if method == Method::DELETE { client } else { client.read_timeout(SILENCE) }.build()?;
         let mut request = client.request(method, format!("http://{}{path}", self.address)).bearer_auth(&self.token);
         if let Some(body) = body {
             request = request.json(&body);
@@ -95,7 +101,7 @@ impl Client {
                 Ok(events.map(|event| Ok(serde_json::from_str(&event?.data)?)).boxed())
             }
             Self::Alone(assistant) => {
-                tokio::spawn(open_model_when_wanted(assistant.clone(), Choice::of(&Settings::load(home)?)));
+                tokio::spawn(open_model_when_wanted(assistant.clone(), Settings::load(home)?));
                 let mut input = Input { manner, ..Input::typed(EndpointId::new("cli"), Author::Person, text) };
                 input.grounds.folder = folder;
                 Ok(assistant.conductor.connect().ask(input).await.map(Ok).boxed())
@@ -105,7 +111,7 @@ impl Client {
 
     pub async fn timers(&self) -> Result<Vec<TimerInfo>> {
         match self {
-            Self::Daemon(daemon) => Ok(daemon.call(Method::GET, "/timers", None).await?.json().await?),
+            Self::Daemon(daemon) => daemon.json(Method::GET, "/timers").await,
             Self::Alone(assistant) => Ok(assistant.timers().await?),
         }
     }
@@ -119,9 +125,10 @@ impl Client {
 }
 
 /// Asking the time should not load a model, let alone download one.
-async fn open_model_when_wanted(assistant: Assistant, choice: Choice) {
+async fn open_model_when_wanted(assistant: Assistant, settings: Settings) {
     assistant.conductor.model_wanted().await;
-    let opened = choice.open(&super::show_progress).await.map(ModelState::Ready).unwrap_or_else(|error| {
+    let opened = Choice::of(&settings).open(&super::show_progress).await;
+    let opened = opened.map(|model| chat_model::ready(model, &settings)).unwrap_or_else(|error| {
         if error.is::<ModelsError>() {
             eprintln!("clark: {error}");
         }

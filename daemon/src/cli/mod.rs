@@ -6,6 +6,7 @@ pub mod config;
 pub mod doctor;
 pub mod explain;
 pub mod hear;
+pub mod history;
 pub mod microphone;
 pub mod model;
 pub mod open;

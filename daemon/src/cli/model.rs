@@ -38,14 +38,14 @@ impl Model {
                     ))?);
                 }
                 // With a server set, `model` is the model's name there.
-                if !matches!(Choice::of(&Settings::load(home)?), Choice::Server { .. }) {
+                if Settings::load(home)?.given("model_url").is_none() {
                     Config::unread(home).set("model", &file)?;
                 }
                 if Choice::of(&Settings::load(home)?) == choice {
                     print(format!("{file} is now the chat model."))?;
                 } else {
                     print(format!(
-                        "{file} is here. To use it, set CLARK_MODEL to that path, with no model server set."
+                        "{file} is here. To use it, set CLARK_MODEL to that path, with no model server or profile set."
                     ))?;
                 }
             }

@@ -3,6 +3,7 @@
 mod error;
 mod events;
 pub mod guard;
+mod history;
 pub mod messages;
 mod state;
 
@@ -66,6 +67,9 @@ fn router(gateway: Arc<Gateway>) -> Router {
     let guarded = OpenApiRouter::new()
         .routes(routes!(messages::send))
         .routes(routes!(messages::list))
+        .routes(routes!(history::list))
+        .routes(routes!(history::search))
+        .routes(routes!(history::read, history::delete))
         .routes(routes!(events::follow))
         .routes(routes!(state::status))
         .routes(routes!(state::timers))

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 use toml_edit::{DocumentMut, Item, TomlError, Value};
 
-use super::{KEYS, Key, Settings};
+use super::{KEYS, Key, Settings, profiles};
 use crate::home::Home;
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
@@ -59,7 +59,7 @@ impl Config {
         let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
         let mut document = document(&read(&self.home)?).with_context(|| mistake_in(&self.home))?;
         match value.trim() {
-            "" if document.remove(name).is_some() => {}
+            "" if name != "profiles" && document.remove(name).is_some() => {}
             "" => return Key::named(name).map(drop),
             value => {
                 let key = Key::named(name)?;
@@ -148,31 +148,42 @@ pub(super) fn parse(home: &Home, text: &str) -> Result<Settings> {
     for key in &KEYS {
         if let Some(value) = key.in_environment() {
             key.check(&key.variable(), &value)?;
-            settings.0.insert(key.name, value);
+            settings.values.insert(key.name, value);
         }
     }
+    settings.check_profile().with_context(|| mistake_in(home))?;
     Ok(settings)
 }
 
 fn from_file(text: &str) -> Result<Settings> {
     let mut settings = Settings::default();
     for (name, item) in document(text)?.iter() {
-        let key = Key::named(name)?;
-        let text = |value: &Value| match value {
-            Value::String(text) => Ok(text.value().trim().to_owned()),
-            Value::Float(number) if key.is_number() => Ok(number.value().to_string()),
-            Value::Integer(number) if key.is_number() => Ok(number.value().to_string()),
-            _ => Err(anyhow!("{name} must be text in quotes")),
-        };
-        let mut items = match item.as_value().with_context(|| format!("{name} must be text in quotes"))? {
-            Value::Array(items) if key.is_list() => items.iter().map(text).collect::<Result<_>>()?,
-            value => vec![text(value)?],
-        };
-        items.retain(|item| !item.is_empty());
-        items.iter().try_for_each(|item| key.check(name, item))?;
-        settings.0.extend((!items.is_empty()).then(|| (key.name, items.join("\n"))));
+        if name == "profiles" {
+            settings.profiles = profiles::read(item)?;
+        } else {
+            let key = Key::named(name)?;
+            settings.values.extend(value_of(key, item)?.map(|value| (key.name, value)));
+        }
     }
     Ok(settings)
+}
+
+/// None if it is empty.
+pub(super) fn value_of(key: &Key, item: &Item) -> Result<Option<String>> {
+    let name = key.name;
+    let text = |value: &Value| match value {
+        Value::String(text) => Ok(text.value().trim().to_owned()),
+        Value::Float(number) if key.is_number() => Ok(number.value().to_string()),
+        Value::Integer(number) if key.is_number() => Ok(number.value().to_string()),
+        _ => Err(anyhow!("{name} must be text in quotes")),
+    };
+    let mut items = match item.as_value().with_context(|| format!("{name} must be text in quotes"))? {
+        Value::Array(items) if key.is_list() => items.iter().map(text).collect::<Result<_>>()?,
+        value => vec![text(value)?],
+    };
+    items.retain(|item| !item.is_empty());
+    items.iter().try_for_each(|item| key.check(name, item))?;
+    Ok((!items.is_empty()).then(|| items.join("\n")))
 }
 
 /// The parser's own message quotes the line, which may hold a key.

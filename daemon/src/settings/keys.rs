@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clark_models::{DEFAULT_WHISPER, Library};
 use url::{Host, Url};
 
-use super::{languages, limits};
+use super::{languages, limits, profiles};
 
 const LONGEST_VALUE: usize = 4096;
 
@@ -30,7 +30,7 @@ const fn key(name: &'static str, default: &'static str, about: &'static str, che
     Key { name, default, about, check, vet }
 }
 
-pub const KEYS: [Key; 24] = [
+pub const KEYS: [Key; 27] = [
     key("wake", "hey clark", "The wake phrase, or off for an open microphone", wake, any),
     key("language", "en", "A code such as vi, or auto", languages::check, any),
     key("microphone", "", "Part of a device's name", any, any),
@@ -41,6 +41,9 @@ pub const KEYS: [Key; 24] = [
     key("model", "", "A GGUF file or repository, none, or a model's name at model_url", any, model),
     key("model_url", "", "An OpenAI-compatible chat server", any, server),
     key("model_key", "", "That server's key", any, any),
+    key("model_context", "", "The tokens that the model can take", profiles::context, any),
+    key("model_sees", "secret", "The most private class that it is sent", |it| profiles::class(it).map(drop), any),
+    key("profile", profiles::DEFAULT, "Which model is in use: these settings, or a [profiles.NAME] table", any, any),
     key("theme", "system", "system, dark or light", theme, any),
     key(
         "map_tiles",
@@ -95,7 +98,7 @@ impl Key {
     }
 
     pub(super) fn is_number(&self) -> bool {
-        ["speed", "tasks"].contains(&self.name)
+        ["speed", "tasks", "model_context"].contains(&self.name)
     }
 
     /// `called` is how the person knows the key where the value came from.

@@ -4,6 +4,7 @@ mod config;
 mod keys;
 mod languages;
 mod limits;
+mod profiles;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -19,7 +20,10 @@ use crate::home::Home;
 
 /// The values that have been given, each of which has passed its key's check.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settings(BTreeMap<&'static str, String>);
+pub struct Settings {
+    values: BTreeMap<&'static str, String>,
+    profiles: Vec<(String, Settings)>,
+}
 
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
@@ -27,7 +31,7 @@ impl Settings {
     }
 
     pub fn given(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(String::as_str)
+        self.values.get(key).map(String::as_str)
     }
 
     /// The value given, or else the key's default.

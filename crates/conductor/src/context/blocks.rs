@@ -78,7 +78,7 @@ pub async fn recalled(
     bytes: usize,
 ) -> Result<Vec<Block>, StoreError> {
     let request = &input.text[..input.text.floor_char_boundary(REQUEST_READ)];
-    let (mut sought, stems) = (words::telling(request), words::stems(request));
+    let mut sought = words::telling(request);
     sought.truncate(MOST_WORDS_SOUGHT);
     let before = oldest_shown.map_or(i64::MAX, |turn| turn.position);
     let related = shared.surroundings.store.related(input.conversation.clone(), before, sought, CANDIDATES).await?;
@@ -94,8 +94,11 @@ pub async fn recalled(
             author if author == input.author => "the caller",
             _ => continue,
         };
-        let said = words::excerpt(&message.text(), &stems, bytes);
-        if chosen.len() < MOST_RECALLED && said != input.text && chosen.iter().all(|(.., other)| *other != said) {
+        if chosen.len() == MOST_RECALLED {
+            break;
+        }
+        let said = words::excerpt_about(&message.text(), request, bytes);
+        if said != input.text && chosen.iter().all(|(.., other)| *other != said) {
             chosen.push((turn, place, speaker, said));
         }
     }

@@ -135,7 +135,7 @@ impl Teller {
     }
 
     fn excerpt(&self, found: &Found, bytes: usize) -> String {
-        words::excerpt(&found.text, &words::stems(&self.about), bytes)
+        words::excerpt_about(&found.text, &self.about, bytes)
     }
 
     fn who(&self, found: &Found) -> &'static str {

@@ -116,7 +116,7 @@ pub struct Rig {
     pub models: watch::Sender<ModelState>,
     pub act: Arc<Act>,
     pub guardrails: Arc<Guardrails>,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
 }
 
 impl Rig {
@@ -139,7 +139,7 @@ impl Rig {
             packs: vec![Arc::new(Acting(act.clone()))],
             models: models.subscribe(),
         });
-        Self { conductor, store, clock, model, models, act, guardrails, _folder: folder }
+        Self { conductor, store, clock, model, models, act, guardrails, folder }
     }
 
     pub async fn send(&self, text: &str) -> BoxStream<'static, Reply> {
@@ -165,6 +165,28 @@ impl Rig {
 
     pub fn context(&self) -> String {
         self.model.requests.borrow().last().unwrap().context.clone()
+    }
+
+    /// All that the model was last sent, but the tools.
+    pub fn prompt(&self) -> String {
+        format!("{}\n{}", json!(self.model.requests.borrow().last().unwrap().messages), self.context())
+    }
+
+    /// Adds answered turns that are about nothing.
+    pub async fn fill(&self, count: usize) {
+        for number in 0..count {
+            let input = typed(&format!("Filler {number}"));
+            self.store.begin_turn(input.clone(), self.clock.now().timestamp(), None).await.unwrap();
+            self.store
+                .end_turn(input.turn, Vec::new(), clark_store::Ending::Done(AnsweredBy::Host, None))
+                .await
+                .unwrap();
+        }
+    }
+
+    pub fn is_on_disk(&self, text: &str) -> bool {
+        let read = |name| std::fs::read(self.folder.path().join(name)).unwrap_or_default();
+        ["clark.db", "clark.db-wal"].map(read).concat().windows(text.len()).any(|bytes| bytes == text.as_bytes())
     }
 
     pub fn wait(&self, time: jiff::SignedDuration) {
