@@ -73,3 +73,6 @@ impl Assistant {
         clark_microphone::is_muted(&self.surroundings.host(clark_microphone::NAME)).await
     }
 }
+
+#[cfg(test)]
+mod tests;
