@@ -83,7 +83,13 @@ fn fact(text: &str) -> Option<String> {
         Sentence::new(&words.join(" ")).is_some_and(|sentence| GRAMMAR.accepts(rule, &sentence.without_fillers()))
     };
     let words: Vec<_> = text.split_whitespace().collect();
-    let (lead, fact) = words.split_at((1..words.len().min(LONGEST_LEAD)).rfind(|&at| is("remember", &words[..at]))?);
+    let Some(start) = (1..words.len().min(LONGEST_LEAD)).rfind(|&at| is("remember", &words[..at])) else {
+        // "My name is Sam, remember that."
+        let ends_fact = |&at: &usize| words[at - 1].ends_with([',', '.']) && is("afterwards", &words[at..]);
+        let end = (1..words.len()).rev().take(LONGEST_LEAD).find(ends_fact)?;
+        return is("subject", &words[..end]).then(|| fact(&format!("remember that {}", words[..end].join(" "))))?;
+    };
+    let (lead, fact) = words.split_at(start);
     let polite = (1..=2).rfind(|&count| count < fact.len() && is("courtesy", &fact[fact.len() - count..]));
     // "It is okay" ends in no courtesy, and "it is red, okay?" does.
     let polite = polite.filter(|count| {

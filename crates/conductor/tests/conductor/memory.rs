@@ -16,6 +16,7 @@ async fn a_fact_is_stored_as_it_was_said() {
         ("remember: bins go out on Tuesday, please", "Bins go out on Tuesday."),
         ("Don't forget that Zoë's party is on the 5th, okay?", "Zoë's party is on the 5th."),
         ("Keep in mind, iPhones are banned at work.", "iPhones are banned at work."),
+        ("My name is Sam, please remember that.", "My name is Sam."),
         ("remember that decaf is okay", "Decaf is okay."),
         ("Nhớ rằng tôi thích cà phê sữa đá nhé", "Tôi thích cà phê sữa đá."),
     ];
@@ -26,7 +27,7 @@ async fn a_fact_is_stored_as_it_was_said() {
     }
     rig.ask("remember that my dog is called rex").await;
     assert_eq!(memories(&rig).await.len(), facts.len());
-    assert!(rig.ask("What do you know about me?").await.text.ends_with("And 3 more, on the screen."));
+    assert!(rig.ask("What do you know about me?").await.text.ends_with("And 4 more, on the screen."));
     assert_eq!(rig.ask("what do you remember about my dogs").await.text, "You've told me: “My dog is called rex.”");
 }
 
