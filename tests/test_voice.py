@@ -171,8 +171,8 @@ def test_an_afterthought_joins_the_request_that_clark_cut_in_on(listening, room,
     room.say(clip("afterthoughts/02"))
     eventually(lambda: any("london" in text for text in requests(listening)))
     assert len(requests(listening)) == 1
-    assert errors_in("what time is it in London", model.requests[-1].heard) <= 1
-    assert listening.messages("host") == []
+    assert errors_in("what time is it in London", requests(listening)[0]) <= 1
+    assert [text.endswith(" in London.") for text in eventually(lambda: listening.messages("host"))] == [True]
 
 
 def test_a_long_request_with_pauses_arrives_whole(listening, room, model):

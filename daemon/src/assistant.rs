@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use crate::chat_model::Switchboard;
 use crate::home::Home;
 use crate::screens::Controls;
-use crate::settings::users_home;
+use crate::settings::{Config, users_home};
 
 #[derive(Clone)]
 pub struct Assistant {
@@ -26,11 +26,26 @@ pub fn machine(own: &Home) -> anyhow::Result<Machine> {
     Ok(Machine::new(&users_home()?, own.folder(), caches, std::env::current_exe()?))
 }
 
+impl clark_weather::Setup for Config {
+    fn server(&self) -> Option<String> {
+        self.get().given("weather_url").map(String::from)
+    }
+
+    fn locale(&self) -> Option<String> {
+        ["LC_ALL", "LC_MEASUREMENT", "LANG"]
+            .iter()
+            .filter_map(|name| std::env::var(name).ok())
+            .find(|it| !it.is_empty())
+    }
+}
+
 impl Assistant {
     pub fn new(store: Store, own: &Home, controls: Controls) -> anyhow::Result<Self> {
         let lifetime = if controls.screens.is_some() { Lifetime::Daemon } else { Lifetime::OneMessage };
         let surroundings = Surroundings::new(store.clone(), Arc::new(SystemClock), lifetime);
         let models = watch::Sender::new(ModelState::Loading);
+        let weather =
+            clark_weather::Weather::new(surroundings.host(clark_weather::NAME), Arc::new(controls.config.clone()));
         let conductor = Conductor::new(Parts {
             gate: Gate::new(store, Arc::new(controls.config.clone()), machine(own)?),
             packs: vec![
@@ -45,6 +60,11 @@ impl Assistant {
                 Arc::new(clark_shell::Shell::new(surroundings.host(clark_shell::NAME))),
                 Arc::new(clark_web::Web),
                 Arc::new(clark_project::Project::new(surroundings.host(clark_project::NAME))),
+                Arc::new(clark_calculator::Calculator::new(surroundings.host(clark_calculator::NAME))),
+                Arc::new(weather),
+                // Last, since they take almost any words as an item or a note.
+                Arc::new(clark_lists::Lists::new(surroundings.host(clark_lists::LISTS))),
+                Arc::new(clark_lists::Notes::new(surroundings.host(clark_lists::NOTES))),
             ],
             surroundings: surroundings.clone(),
             models: models.subscribe(),

@@ -57,9 +57,8 @@ pub(crate) enum Verb {
         answers: BTreeMap<String, String>,
     },
     /// Not by position: that shifts when another timer ends between the drawing and the click.
-    Cancel {
-        name: Option<String>,
-        ends: i64,
+    Press {
+        button: String,
     },
 }
 
@@ -111,6 +110,6 @@ pub enum ActionError {
     AlreadySent,
     #[error("{label} needs {wanted}.")]
     BadAnswer { label: String, wanted: &'static str },
-    #[error("That timer is no longer running.")]
+    #[error("That timer or alarm is no longer there.")]
     TimerGone,
 }

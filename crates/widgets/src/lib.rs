@@ -29,7 +29,7 @@ pub use reading::ViewError;
 pub use samples::samples;
 pub use state::State;
 pub use view::View;
-pub use views::timer::Timer;
+pub use views::timer::{Alarm, Button, Timer};
 pub use views::weather::{Forecast, Period, Sky};
 pub use wording::capitalised;
 

@@ -20,7 +20,7 @@ use crate::views::timer::Timers;
 use crate::widget::{Done, Widget};
 use crate::wording::{brief, clip, one_line};
 use crate::{
-    Action, ActionError, Call, Drawing, Forecast, Outcome, State, Timer, ViewError, names, phrases, spreadsheet,
+    Action, ActionError, Alarm, Call, Drawing, Forecast, Outcome, State, Timer, ViewError, names, phrases, spreadsheet,
 };
 
 const MOST_SUMMARY_BYTES: usize = 299;
@@ -74,7 +74,17 @@ impl View {
     }
 
     pub fn timers(timers: Vec<Timer>) -> Self {
-        Self { title: (timers.len() > 1).then(|| "Timers".to_owned()), body: Body::Timer(Timers { timers }) }
+        Self::timers_and_alarms(timers, Vec::new())
+    }
+
+    pub fn timers_and_alarms(timers: Vec<Timer>, alarms: Vec<Alarm>) -> Self {
+        let title = match (timers.len(), alarms.len()) {
+            (0 | 1, 0) => None,
+            (_, 0) => Some("Timers"),
+            (0, _) => Some("Alarms and reminders"),
+            _ => Some("Timers, alarms and reminders"),
+        };
+        Self { title: title.map(String::from), body: Body::Timer(Timers { timers, alarms }) }
     }
 
     /// A checklist whose ticks stay with a pack. A tick makes one of the two calls, with the items' names as its `items`

@@ -30,7 +30,7 @@ const fn key(name: &'static str, default: &'static str, about: &'static str, che
     Key { name, default, about, check, vet }
 }
 
-pub const KEYS: [Key; 27] = [
+pub const KEYS: [Key; 28] = [
     key("wake", "hey clark", "The wake phrase, or off for an open microphone", wake, any),
     key("language", "en", "A code such as vi, or auto", languages::check, any),
     key("microphone", "", "Part of a device's name", any, any),
@@ -52,6 +52,7 @@ pub const KEYS: [Key; 27] = [
         |it| tile_origin(it).map(drop),
         any,
     ),
+    key("weather_url", "", "An Open-Meteo server of your own", weather_server, any),
     key("mode", "autonomous", "autonomous, guarded, ask or deny", limits::mode, any),
     key("rule_read", "", RULE, limits::rule, any),
     key("rule_local_write", "", RULE, limits::rule, any),
@@ -154,6 +155,13 @@ fn model(name: &str) -> Result<()> {
 
 fn server(url: &str) -> Result<()> {
     Ok(clark_agent::ServerModel::new(url, None, None).map(drop)?)
+}
+
+fn weather_server(address: &str) -> Result<()> {
+    let is_plain =
+        |url: Url| ["http", "https"].contains(&url.scheme()) && url.query().is_none() && url.fragment().is_none();
+    ensure!(Url::parse(address).is_ok_and(is_plain), "give an address such as https://weather.example.org");
+    Ok(())
 }
 
 pub(super) fn address(text: &str) -> Result<SocketAddr> {

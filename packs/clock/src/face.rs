@@ -1,30 +1,122 @@
-//! The running timers, as a widget.
+//! The running timers, and the alarms and reminders that are near, as a widget.
 
-use clark_language::Language::{English, Vietnamese};
-use clark_language::say_duration;
+use std::time::Duration;
+
+use clark_language::Language::English;
+use clark_language::{say_day, say_time};
 use clark_pack::{LiveView, TypedTool};
-use clark_widgets::{Call, View};
+use clark_widgets::{Button, Call, View};
+use jiff::{Timestamp, ZonedDateTime};
+use serde::Serialize;
 use serde_json::json;
 
-use crate::timers::timer::Timer;
-use crate::timers::tools::CancelTimer;
+use crate::alarms::alarm::{Alarm, Stage};
+use crate::alarms::changing::{self as alarm_change, ChangeAlarm};
+use crate::alarms::which::Which as WhichAlarm;
+use crate::book::Book;
+use crate::second_thoughts::{Snooze, Snoozing};
+use crate::timers::changing::{Action, Change, ChangeTimer, Changing};
+use crate::timers::timer::{Timer, Which};
+use crate::timers::tools::{CancelTimer, Choosing};
+use crate::words::{capitalised, either};
+use crate::{alarms, timers};
 
-pub fn of(timers: Vec<Timer>) -> Option<LiveView> {
-    // One that has begun to ring is news too.
-    let at =
-        timers.iter().map(|timer| if timer.ring.is_some() { timer.ends } else { timer.ends - timer.length() }).max()?;
-    Some(LiveView { view: View::timers(timers.into_iter().map(face).collect()), at })
+/// The shelf is for a glance. Asking lists them all.
+const MOST_ALARMS: usize = 4;
+const NEAR: Duration = Duration::from_hours(24);
+const JUST_SET: Duration = Duration::from_mins(5);
+
+pub fn of(Book { now, timers, mut alarms, .. }: Book) -> Option<LiveView> {
+    let is_news = |alarm: &Alarm| alarm.stage != Stage::Waiting || alarm.changed + JUST_SET > now.timestamp();
+    alarms.retain(|alarm| is_news(alarm) || alarm.next < now.timestamp() + NEAR);
+    alarms.sort_by_key(|alarm| (alarm.ring.is_none(), !is_news(alarm)));
+    alarms.truncate(MOST_ALARMS);
+    alarms.sort_by_key(|alarm| alarm.next);
+    let at = timers.iter().map(touched).chain(alarms.iter().map(|alarm| alarm.changed)).max()?;
+    let alarms = alarms.iter().map(|alarm| row(alarm, &now)).collect();
+    Some(LiveView { view: View::timers_and_alarms(timers.into_iter().map(dial).collect(), alarms), at })
 }
 
-fn face(timer: Timer) -> clark_widgets::Timer {
-    let called = timer.name.clone().unwrap_or_else(|| say_duration(timer.length(), timer.language));
-    let words = match (timer.language, &timer.name) {
-        (English, Some(_)) => format!("Cancel the {called} timer."),
-        (English, None) => format!("Cancel the timer for {called}."),
-        (Vietnamese, _) => format!("Hủy hẹn giờ {called}."),
+/// One that has begun to ring is news too.
+fn touched(timer: &Timer) -> Timestamp {
+    match timer.changed {
+        _ if timer.ring.is_some() => timer.ends,
+        Some((at, _)) => at,
+        None => timer.ends - timer.length(),
+    }
+}
+
+fn button<T: TypedTool<Arguments: Serialize>>(
+    key: &str,
+    label: &str,
+    arguments: T::Arguments,
+    words: String,
+) -> Button {
+    let call = Call { tool: T::NAME.into(), arguments: json!(arguments), words };
+    Button { id: format!("{key} {label}"), label: label.into(), call }
+}
+
+fn dial(timer: Timer) -> clark_widgets::Timer {
+    let (key, language, ringing) = (&timer.key, timer.language, timer.ring.is_some());
+    let it = timers::wording::label(&timer, language);
+    let words = |english, vietnamese| either(language, format!("{english} the {it}."), format!("{vietnamese} {it}."));
+    let choosing = || Choosing { which: Which::keyed(vec![key.clone()]), all: None };
+    let change = |label, action, words| {
+        let change = Change { action, amount: (action == Action::Add).then(|| "1 minute".into()) };
+        button::<ChangeTimer>(key, label, Changing { change, choosing: choosing() }, words)
     };
-    let cancel = Call { tool: CancelTimer::NAME.into(), arguments: json!({ "keys": [timer.key] }), words };
-    let (ringing, seconds) = (timer.ring.is_some(), timer.whole_length().as_secs());
-    let Timer { name, ends, .. } = timer;
-    clark_widgets::Timer { name, seconds, ends, ringing, cancel: Some(cancel) }
+    let minute = change("+1 min", Action::Add, words("Add a minute to", "Thêm một phút vào"));
+    let restart = change("Restart", Action::Restart, words("Restart", "Chạy lại"));
+    let mut buttons = match timer.paused {
+        _ if ringing => vec![restart, minute],
+        Some(_) => vec![change("Resume", Action::Resume, words("Resume", "Tiếp tục")), restart],
+        None => vec![change("Pause", Action::Pause, words("Pause", "Tạm dừng")), minute],
+    };
+    buttons.push(button::<CancelTimer>(
+        key,
+        if ringing { "Stop" } else { "Cancel" },
+        choosing(),
+        words("Cancel", "Hủy"),
+    ));
+    // A view's revision is a digest of its values, so a paused timer's must stand still.
+    let ends = if timer.paused.is_some() { touched(&timer) } else { timer.ends };
+    let paused = timer.paused.map(|left| left.as_secs_f64().ceil() as u64);
+    clark_widgets::Timer { seconds: timer.whole_length().as_secs(), name: timer.name, ends, ringing, paused, buttons }
+}
+
+fn row(alarm: &Alarm, now: &ZonedDateTime) -> clark_widgets::Alarm {
+    let (key, language, next) = (&alarm.key, alarm.language, alarm.next_in(now));
+    let (noun, time) = (alarms::wording::noun(Some(alarm.kind), 1, language), say_time(next.time(), language));
+    let words = |english, vietnamese| {
+        either(language, format!("{english} the {time} {noun}."), format!("{vietnamese} {noun} {time}."))
+    };
+    let change = |label, action, words| {
+        button::<ChangeAlarm>(
+            key,
+            label,
+            alarm_change::Changing::new(action, WhichAlarm::keyed(vec![key.clone()])),
+            words,
+        )
+    };
+    let cancel = |label| change(label, alarm_change::Action::Cancel, words(label, "Tắt"));
+    let snooze = button::<Snooze>(
+        key,
+        "Snooze",
+        Snoozing { duration: None, key: Some(key.clone()) },
+        words("Snooze", "Báo lại"),
+    );
+    let day = capitalised(say_day(next.date(), now, language).trim_start_matches("on "));
+    let (note, buttons) = match alarm.stage {
+        Stage::Ringing => (either(language, "Ringing", "Đang reo").into(), vec![snooze, cancel("Stop")]),
+        Stage::Told => (either(language, "Due", "Đã đến giờ").into(), vec![snooze, cancel("Dismiss")]),
+        Stage::Snoozed => (either(language, "Snoozed", "Báo lại").into(), vec![cancel("Cancel")]),
+        Stage::Waiting if alarm.when.repeats() => {
+            let skip = change("Skip", alarm_change::Action::Skip, words("Skip", "Bỏ qua"));
+            (format!("{day} · {}", alarm.when.say(now, language)), vec![skip, cancel("Cancel")])
+        }
+        Stage::Waiting => (day, vec![cancel("Cancel")]),
+    };
+    let time = next.strftime(if language == English { "%-I:%M %p" } else { "%H:%M" }).to_string();
+    let name = capitalised(alarm.text.as_deref().unwrap_or(noun));
+    clark_widgets::Alarm { time, name, note, ringing: alarm.ring.is_some(), buttons }
 }

@@ -103,7 +103,7 @@ impl Pack for Clock {
     }
 
     async fn live_view(&self) -> Result<Option<LiveView>, StoreError> {
-        Ok(face::of(Book::load(&self.schedule.host).await?.timers))
+        Ok(face::of(Book::load(&self.schedule.host).await?))
     }
 
     async fn due(&self, record: Record) -> Result<(), StoreError> {

@@ -23,7 +23,8 @@ pub fn samples(now: &ZonedDateTime) -> Vec<View> {
         seconds,
         ends: now.timestamp().checked_add(SignedDuration::from_secs(left)).unwrap_or(Timestamp::MAX),
         ringing: false,
-        cancel: None,
+        paused: None,
+        buttons: Vec::new(),
     };
     let view = |(name, values): &(String, Value)| match name.as_str() {
         "timer" => View::timers(vec![timer("Scones", 1080, 754), timer("Oolong", 300, 137)]),

@@ -1,4 +1,4 @@
-//! The timers that are running. Only the host can fill this view.
+//! The timers that are running, and the alarms and reminders that are near. Only the host can fill this view.
 
 use std::time::Duration;
 
@@ -15,8 +15,44 @@ pub struct Timer {
     #[serde(with = "milliseconds")]
     pub ends: Timestamp,
     pub ringing: bool,
-    /// What its button does. With none it has no button.
-    pub cancel: Option<Call>,
+    /// The seconds that are left, while it stands still.
+    #[serde(default)]
+    pub paused: Option<u64>,
+    #[serde(default)]
+    pub buttons: Vec<Button>,
+}
+
+/// An alarm or a reminder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Alarm {
+    pub time: String,
+    pub name: String,
+    /// Its day, or how it repeats.
+    pub note: String,
+    pub ringing: bool,
+    pub buttons: Vec<Button>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Button {
+    /// Unlike any other in the view, and the same each time that it is drawn.
+    pub id: String,
+    pub label: String,
+    pub call: Call,
+}
+
+/// While something rings, its last button is the one to reach for.
+fn buttons(buttons: &[Button], owner: &str, ringing: bool, canvas: &Canvas) -> Markup {
+    html! {
+        div.v-buttons {
+            @for (at, button) in buttons.iter().enumerate() {
+                @if let Some(action) = canvas.action(Verb::Press { button: button.id.clone() }) {
+                    button.button.primary[ringing && at + 1 == buttons.len()] type="button"
+                        aria-label={ (button.label) " " (owner) } data-action=(action) { (button.label) }
+                }
+            }
+        }
+    }
 }
 
 mod milliseconds {
@@ -36,6 +72,8 @@ mod milliseconds {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timers {
     pub timers: Vec<Timer>,
+    #[serde(default)]
+    pub alarms: Vec<Alarm>,
 }
 
 /// All that a model may say of this view.
@@ -58,7 +96,8 @@ fn spoken(seconds: u64) -> String {
 impl Timer {
     /// Rounded up, so that zero is the end.
     fn seconds_left(&self, now: Timestamp) -> u64 {
-        u64::try_from(self.ends.as_millisecond() - now.as_millisecond()).unwrap_or(0).div_ceil(1000)
+        let running = u64::try_from(self.ends.as_millisecond() - now.as_millisecond()).unwrap_or(0).div_ceil(1000);
+        self.paused.unwrap_or(running)
     }
 
     fn clock(&self, now: Timestamp) -> String {
@@ -77,6 +116,7 @@ impl Timer {
         match self.seconds_left(now) {
             _ if self.ringing => "ringing".to_owned(),
             0 => "finished".to_owned(),
+            left if self.paused.is_some() => format!("paused with {} left", spoken(left)),
             left => format!("{} left", spoken(left)),
         }
     }
@@ -84,15 +124,15 @@ impl Timer {
     fn draw(&self, canvas: &Canvas) -> Markup {
         let (now, ends) = (canvas.drawing.now.timestamp(), self.ends.as_millisecond());
         let share = (self.seconds_left(now) as f64 / self.seconds.max(1) as f64).min(1.0);
-        let cancel = self.cancel.as_ref().and_then(|_| canvas.action(Verb::Cancel { name: self.name.clone(), ends }));
-        let (verb, live) = (if self.ringing { "Stop" } else { "Cancel" }, canvas.is_live().then_some(()));
+        let live = (canvas.is_live() && self.paused.is_none()).then_some(());
         let note = match &self.name {
             _ if self.ringing => Some("Time's up".into()),
+            _ if self.paused.is_some() => Some("Paused".into()),
             Some(_) => Some(spoken(self.seconds).as_str().into()),
             None => None,
         };
         html! {
-            li.v-timer.v-ringing[self.ringing] data-ends=[live.map(|()| ends)]
+            li.v-timer.v-ringing[self.ringing].v-paused[self.paused.is_some()] data-ends=[live.map(|()| ends)]
                 data-seconds=[live.map(|()| self.seconds)] {
                 div.v-dial {
                     svg viewBox="0 0 100 100" aria-hidden="true" {
@@ -103,35 +143,65 @@ impl Timer {
                     span.v-figure.v-long[self.seconds >= 3600] role="timer" data-left { (self.clock(now)) }
                 }
                 (entry(&self.label(), &note))
-                @if let Some(action) = cancel {
-                    button.button.primary[self.ringing] type="button" aria-label={ (verb) " " (self.label()) " timer" }
-                        data-action=(action) { (verb) }
-                }
+                (buttons(&self.buttons, &format!("{} timer", self.label()), self.ringing, canvas))
             }
         }
     }
 }
 
+impl Alarm {
+    fn standing(&self) -> String {
+        format!("{}, {}", self.time, self.note)
+    }
+
+    fn draw(&self, canvas: &Canvas) -> Markup {
+        html! {
+            li.v-alarm.v-ringing[self.ringing] {
+                span.v-figure { (self.time) }
+                (entry(&self.name, &Some(self.note.as_str().into())))
+                (buttons(&self.buttons, &format!("{}, {}", brief(&self.name), self.time), self.ringing, canvas))
+            }
+        }
+    }
+}
+
+impl Timers {
+    fn is_empty(&self) -> bool {
+        self.timers.is_empty() && self.alarms.is_empty()
+    }
+}
+
 impl Widget for Timers {
     fn text(&self, part: &Part, now: Timestamp) -> String {
-        if self.timers.is_empty() {
+        if self.is_empty() {
             return self.summary(part, now);
         }
-        let row = |it: &Timer| vec![it.label(), if it.ringing { "ringing".to_owned() } else { it.clock(now) }];
-        aligned(self.timers.iter().map(row), &[1])
+        let row = |it: &Timer| match it.paused {
+            _ if it.ringing => vec![it.label(), "ringing".to_owned()],
+            Some(_) => vec![it.label(), format!("paused at {}", it.clock(now))],
+            None => vec![it.label(), it.clock(now)],
+        };
+        let alarms = self.alarms.iter().map(|alarm| vec![brief(&alarm.name), alarm.standing()]);
+        aligned(self.timers.iter().map(row).chain(alarms), &[1])
     }
 
     fn summary(&self, _: &Part, now: Timestamp) -> String {
-        if self.timers.is_empty() {
+        if self.is_empty() {
             return "No timers are running.".to_owned();
         }
-        readings(self.timers.iter().map(|timer| (timer.label(), timer.standing(now))))
+        let timers = self.timers.iter().map(|timer| (timer.label(), timer.standing(now)));
+        let alarms = self.alarms.iter().map(|alarm| (brief(&alarm.name), alarm.standing()));
+        readings(timers.chain(alarms).collect::<Vec<_>>().into_iter())
     }
 
     fn html(&self, _: &Part, canvas: &Canvas) -> Markup {
         html! {
-            ul.v-timers { @for timer in &self.timers { (timer.draw(canvas)) } }
-            (when_empty(&self.timers, "No timers are running"))
+            @if !self.timers.is_empty() { ul.v-timers { @for timer in &self.timers { (timer.draw(canvas)) } } }
+            @if self.alarms.is_empty() {
+                (when_empty(&self.timers, "No timers are running"))
+            } @else {
+                ul.v-alarms { @for alarm in &self.alarms { (alarm.draw(canvas)) } }
+            }
         }
     }
 
@@ -144,8 +214,8 @@ impl Widget for Timers {
     }
 
     fn act(&self, _: &mut Part, verb: &Verb) -> Result<Done, ActionError> {
-        let Verb::Cancel { name, ends } = verb else { return Err(ActionError::NotOffered) };
-        let timer = self.timers.iter().find(|timer| timer.name == *name && timer.ends.as_millisecond() == *ends);
-        timer.ok_or(ActionError::TimerGone)?.cancel.clone().map(Done::Call).ok_or(ActionError::NotOffered)
+        let Verb::Press { button } = verb else { return Err(ActionError::NotOffered) };
+        let all = self.timers.iter().map(|it| &it.buttons).chain(self.alarms.iter().map(|it| &it.buttons));
+        all.flatten().find(|it| it.id == *button).map(|it| Done::Call(it.call.clone())).ok_or(ActionError::TimerGone)
     }
 }

@@ -1,6 +1,6 @@
 //! What clicks do, and which are refused.
 
-use clark_widgets::{ActionError, Call, Timer, View};
+use clark_widgets::{ActionError, Button, Call, Timer, View};
 use jiff::SignedDuration;
 use serde_json::json;
 
@@ -55,7 +55,12 @@ fn a_cancel_button_keeps_its_timer_when_another_ends() {
         seconds,
         ends: now().timestamp() + SignedDuration::from_secs(seconds as i64),
         ringing: false,
-        cancel: Some(Call { tool: "cancel".to_owned(), arguments: json!({}), words: format!("Cancel {name}.") }),
+        paused: None,
+        buttons: vec![Button {
+            id: name.to_owned(),
+            label: "Cancel".to_owned(),
+            call: Call { tool: "cancel".to_owned(), arguments: json!({}), words: format!("Cancel {name}.") },
+        }],
     };
     let both = Shown::of(View::timers(vec![timer("eggs", 65), timer("pizza", 3725)]));
     assert!(both.html().contains("data-left>1:05<") && both.html().contains("data-left>1:02:05<"));
