@@ -48,6 +48,8 @@ enum Command {
     History(cli::history::History),
     /// Stop every reply, command and task
     Stop,
+    /// List the automations, or print a webhook's address and secret
+    Automations(cli::automations::Automations),
     /// Say what the policy would do with a shell command in this folder
     Explain(cli::explain::Explain),
     /// Choose the folders that Clark works in
@@ -126,6 +128,7 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Some(Command::Config(config)) => config.run(&home)?,
         Some(Command::History(history)) => history.run(&home).await?,
         Some(Command::Stop) => cli::state::stop(&home).await?,
+        Some(Command::Automations(automations)) => automations.run(&home).await?,
         Some(Command::Explain(explain)) => explain.run(&home)?,
         Some(Command::Workspace(workspace)) => workspace.run(&home)?,
         Some(Command::Secret(secret)) => secret.run(&home)?,

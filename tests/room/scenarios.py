@@ -12,11 +12,16 @@ NAMES = ["latency", "pauses", "host", "radio", "barge_in", "echo", "idle"]
 PAUSED = 0.38  # seconds: no sentence ends with so long a silence, and no pause to listen is shorter
 
 
-def diction(answers: list[tuple[str, np.ndarray]]) -> float:
-    """Word errors in the assistant's own speech, by whisper-small."""
+def spoken(sound: np.ndarray) -> str:
+    """What the assistant said, by whisper-small."""
     from judge import transcribe  # slow to import, and installed only with the peer
 
-    errors = sum(errors_in(text, transcribe(sound)) for text, sound in answers)
+    return transcribe(sound)
+
+
+def diction(answers: list[tuple[str, np.ndarray]]) -> float:
+    """Word errors in the assistant's own speech."""
+    errors = sum(errors_in(text, spoken(sound)) for text, sound in answers)
     return round(errors / sum(len(words(text)) for text, _ in answers), 3)
 
 
@@ -83,11 +88,14 @@ class Scenarios(Trial):
         whole, afterthoughts = 0, self.clips("afterthoughts")
         for clip, text in afterthoughts:
             asked = len(self.model.requests)
-            self.room.say(clip)
-            answered = self.first_sound(asked)
+            _, end = self.room.say(clip)
+            answered = self.lasting_sound(end)
             self.room.wait_for_quiet(2)
-            whole += bool(answered and errors_in(text, self.heard(asked)) <= 1)
-            print(f"afterthought\t{self.heard(asked)!r}", file=sys.stderr)
+            heard = self.heard(asked)
+            # An answer that needed no model shows that it is whole by naming the place.
+            said = "" if heard or not answered else spoken(self.room.speaker_samples(end))
+            whole += bool(answered and (errors_in(text, heard) <= 1 or words(text)[-1] in words(said)))
+            print(f"afterthought\t{heard or said!r}", file=sys.stderr)
         return figures | {"afterthoughts": len(afterthoughts), "answered_whole": whole}
 
     def radio(self) -> Figures:

@@ -31,7 +31,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use clark_agent::Model;
-use clark_jobs::Tasks;
+use clark_jobs::{Automations, Tasks};
 use clark_pack::{Gate, Pack, Permit, StoreError, Surroundings, Tool, ToolError, tool};
 use clark_protocol::{ConversationId, EndpointId, Input, Reply, TurnId};
 use clark_store::StoredCard;
@@ -74,6 +74,7 @@ struct Shared {
     tools: Vec<Arc<dyn Tool>>,
     board: Board,
     tasks: Tasks,
+    automations: Automations,
     /// Held by the task that is next to ask the person.
     asking: tokio::sync::Mutex<()>,
     models: watch::Receiver<ModelState>,
@@ -115,6 +116,9 @@ impl Conductor {
     pub fn new(Parts { surroundings, gate, mut packs, models }: Parts) -> Self {
         let tasks = Tasks::new(&surroundings);
         packs.push(Arc::new(tasks.clone()));
+        let automations = Automations::new(&surroundings, tasks.clone(), gate.machine.clone());
+        // First, or "remind me to … when the timer ends" would be taken for a reminder that lacks its time.
+        packs.insert(0, Arc::new(automations.clone()));
         let own = |shared: &Weak<Shared>| -> [Arc<dyn Tool>; 5] {
             [
                 Arc::new(board::ShowView::new(shared.clone())),
@@ -132,6 +136,7 @@ impl Conductor {
                 tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
                 board: Board::new(surroundings.clone(), packs.clone()),
                 tasks,
+                automations,
                 asking: Default::default(),
                 surroundings,
                 gate,
@@ -164,6 +169,10 @@ impl Conductor {
         &self.0.gate
     }
 
+    pub fn automations(&self) -> &Automations {
+        &self.0.automations
+    }
+
     pub fn board(&self) -> &Board {
         &self.0.board
     }
@@ -187,6 +196,7 @@ impl Conductor {
             context::keep_prepared(shared),
             repeat::follow_notices(shared),
             shared.tasks.supervise(self),
+            shared.automations.watch_folders(),
         );
     }
 }

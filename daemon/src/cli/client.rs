@@ -59,7 +59,7 @@ impl Daemon {
         Ok(self.call(method, path, None).await?.json().await?)
     }
 
-    async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
+    pub async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
         // Loopback needs no certificates, and reading the system's takes longer than the whole call.
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
         // Deleting years of history takes minutes.

@@ -1,6 +1,7 @@
 //! The commands that do one thing and end.
 
 pub mod ask;
+pub mod automations;
 mod client;
 pub mod config;
 pub mod doctor;

@@ -4,6 +4,7 @@ mod error;
 mod events;
 pub mod guard;
 mod history;
+mod hooks;
 pub mod messages;
 mod state;
 
@@ -75,6 +76,8 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .routes(routes!(state::timers))
         .routes(routes!(state::listen))
         .routes(routes!(state::stop))
+        .routes(routes!(hooks::list))
+        .routes(routes!(hooks::secret))
         .merge(view::signed_in_routes().route_layer(from_fn(guard::check_person)).into())
         .fallback(async || Rejection::new(StatusCode::NOT_FOUND, "There is no such route. See /openapi.json."))
         .layer(from_fn_with_state(gateway.clone(), guard::check_token));
@@ -83,6 +86,9 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .routes(routes!(discovery))
         .merge(guarded)
         .split_for_parts();
+    // A signature stands in for the token and for the Host check, so that a tunnel can reach it.
+    let (signed, its_document) = OpenApiRouter::new().routes(routes!(hooks::receive)).split_for_parts();
+    document.merge(its_document);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
     router
@@ -90,6 +96,7 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .merge(view::open_routes())
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(from_fn(guard::check_host_and_origin))
+        .merge(signed.layer(DefaultBodyLimit::max(clark_jobs::MOST_HOOK_BYTES)))
         .with_state(gateway)
 }
 
