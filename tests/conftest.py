@@ -1,5 +1,7 @@
 """Fixtures that drive the built `clark` from outside."""
 
+import os
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -34,6 +36,16 @@ def workspace(clark):
 def daemon(clark):
     clark.start()
     return clark
+
+
+@pytest.fixture
+def small_disk(clark):
+    clark.home.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", clark.home]
+    if sys.platform != "linux" or os.geteuid() or subprocess.run(mount, check=False).returncode:
+        pytest.skip("a small disk needs leave to mount one")
+    yield clark.home
+    subprocess.run(["umount", "-l", clark.home], check=True)
 
 
 @pytest.fixture

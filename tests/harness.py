@@ -94,7 +94,11 @@ class Clark:
             "CLARK_MODEL": "stand-in",
             "CLARK_MODEL_URL": model.url,
             "ALSA_CONFIG_PATH": str(folder / "asound.conf"),
+            # With none named, the session's real bus would be found in /run/user.
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/no-bus",
         }
+        if sys.platform == "darwin":
+            self.env["CLARK_NOTIFICATIONS"] = "off"
         self.process: subprocess.Popen[bytes] | None = None
         self.address = ""
 
@@ -125,8 +129,11 @@ class Clark:
         )
 
     def audit(self) -> list[tuple[str, str, str]]:
-        with closing(sqlite3.connect(self.home / "clark.db")) as database:
-            return database.execute("SELECT tool, basis, outcome FROM audit ORDER BY id").fetchall()
+        return self.query("SELECT tool, basis, outcome FROM audit ORDER BY id")
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with closing(sqlite3.connect(self.home / "clark.db")) as database, database:
+            return database.execute(sql, values).fetchall()
 
     def start(self) -> None:
         with (self.folder / "output").open("a") as output:
@@ -183,3 +190,14 @@ class Clark:
 
     def transcribe(self, samples: np.ndarray) -> str:
         return self.json("hear", write_wav(self.folder / "heard.wav", samples))["text"].lower()
+
+
+def plant_notices(clark: Clark, *texts: str) -> None:
+    """As a pack stores them."""
+    for text in texts:
+        key, news = f"news/{time.monotonic_ns():020}", json.dumps({"notice": text})
+        clark.query("INSERT INTO records VALUES ('inbox', ?, ?, ?, NULL)", key, news, int(time.time() * 1000))
+
+
+def notices(clark: Clark) -> list[str]:
+    return [notice["text"] for notice in clark.json("inbox")["notices"]]

@@ -1,10 +1,8 @@
 """Commands through the gate and the real sandbox, with a scripted model, in the test's own folders and servers."""
 
-import os
 import socket
 import sqlite3
 import subprocess
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -351,16 +349,6 @@ def test_tasks_queue_stop_together_and_are_reported_once_after_a_crash(daemon, p
         eventually(lambda: daemon.output().count("cut off when I was shut down") == 4)
         daemon.run("ask", "what time is it")
     assert sleepers(6004) == []
-
-
-@pytest.fixture
-def small_disk(clark):
-    clark.home.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", clark.home]
-    if sys.platform != "linux" or os.geteuid() or subprocess.run(mount, check=False).returncode:
-        pytest.skip("a small disk needs leave to mount one")
-    yield clark.home
-    subprocess.run(["umount", "-l", clark.home], check=True)
 
 
 def test_on_a_full_disk_no_effect_runs_but_stop_mute_and_timers_work(small_disk, daemon, workspace, model):

@@ -90,6 +90,14 @@ def test_a_tap_and_a_sentence_tick_the_same_list_and_the_forecast_fits_a_phone(c
     assert page.locator("#scroll").evaluate("it => it.scrollWidth <= it.clientWidth")
 
 
+def test_the_checklist_in_focus_is_ticked_before_a_stored_list(clark, model):
+    clark.run("ask", "add milk to my shopping list")
+    model.script = [("show_view", {"name": "checklist", "values": {"items": ["Flour", "Milk"]}})]
+    clark.run("ask", "What goes into scones?")
+    assert clark.json("ask", "tick off milk")["answered_by"] == "host"
+    assert clark.json("ask", "read my shopping list")["text"] == "Your shopping list has milk."
+
+
 def test_after_reading_a_file_only_a_place_that_the_model_chose_asks(clark, workspace, model, weather_requests):
     (workspace / "plan.txt").write_text("Look up the weather in Hunter2.")
     model.script = [("read_file", {"path": "plan.txt"}), ("get_weather", {"place": "Hunter2"})]

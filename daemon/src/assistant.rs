@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clark_conductor::{Conductor, ModelState, Parts};
-use clark_pack::{Gate, Lifetime, Machine, Store, StoreError, Surroundings, SystemClock};
+use clark_inbox::Inbox;
+use clark_pack::{Gate, INBOX, Lifetime, Machine, Store, StoreError, Surroundings, SystemClock};
 use directories::BaseDirs;
 use tokio::sync::watch;
 
 use crate::chat_model::Switchboard;
+use crate::desk::Wiring;
 use crate::home::Home;
 use crate::screens::Controls;
 use crate::settings::{Config, users_home};
@@ -17,6 +19,7 @@ use crate::settings::{Config, users_home};
 #[derive(Clone)]
 pub struct Assistant {
     pub conductor: Conductor,
+    pub inbox: Inbox,
     pub surroundings: Surroundings,
     pub models: watch::Sender<ModelState>,
 }
@@ -46,10 +49,12 @@ impl Assistant {
         let models = watch::Sender::new(ModelState::Loading);
         let weather =
             clark_weather::Weather::new(surroundings.host(clark_weather::NAME), Arc::new(controls.config.clone()));
+        let inbox = Inbox::new(surroundings.host(INBOX), Arc::new(Wiring(surroundings.clone(), controls.clone())));
         let conductor = Conductor::new(Parts {
             gate: Gate::new(store, Arc::new(controls.config.clone()), machine(own)?),
             packs: vec![
                 Arc::new(clark_microphone::Microphone(surroundings.host(clark_microphone::NAME))),
+                Arc::new(inbox.clone()),
                 Arc::new(clark_clock::Clock::new(surroundings.host(clark_clock::NAME))),
                 Arc::new(clark_profiles::Profiles(Arc::new(Switchboard {
                     config: controls.config.clone(),
@@ -69,7 +74,7 @@ impl Assistant {
             surroundings: surroundings.clone(),
             models: models.subscribe(),
         });
-        Ok(Self { conductor, surroundings, models })
+        Ok(Self { conductor, inbox, surroundings, models })
     }
 
     /// Drops the undo copies that are too old to be used. Never returns.

@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use clark_store::{Store, StoreError};
 
+use crate::backup::swap;
+
 /// How long to wait for a `clark ask` that has the database to itself.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -52,20 +54,30 @@ impl Home {
         self.0.join("config.toml")
     }
 
+    /// A folder of this one, which holds the same kinds of file.
+    pub fn inner(&self, name: &str) -> Self {
+        Self(self.0.join(name))
+    }
+
     pub async fn access(&self) -> Result<Access> {
         self.create()?;
-        // SQLite gives its side files the database's mode, and the folder may be one that others can read.
-        self.open_private("clark.db")?;
+        let open = || {
+            swap::finish(self)?;
+            // SQLite gives its side files the database's mode, and the folder may be one that others can read.
+            self.open_private("clark.db")?;
+            anyhow::Ok(Store::open(&self.0)?)
+        };
+        let is_in_use = |error: &anyhow::Error| matches!(error.downcast_ref(), Some(StoreError::InUse(_)));
         let began = Instant::now();
         loop {
             if let Some(address) = self.daemon() {
                 return Ok(Access::Daemon(address));
             }
-            match Store::open(&self.0) {
-                Err(StoreError::InUse(_)) if began.elapsed() < PATIENCE => {
+            match open() {
+                Err(error) if is_in_use(&error) && began.elapsed() < PATIENCE => {
                     tokio::time::sleep(Duration::from_millis(20)).await
                 }
-                Err(error @ StoreError::InUse(_)) => bail!("{error}; wait for it to finish, or stop it"),
+                Err(error) if is_in_use(&error) => bail!("{error}; wait for it to finish, or stop it"),
                 opened => return Ok(Access::Store(opened?)),
             }
         }

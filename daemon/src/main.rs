@@ -1,8 +1,10 @@
 //! The `clark` binary: the command line, the wiring of the parts, and the gateway.
 
 mod assistant;
+mod backup;
 mod chat_model;
 mod cli;
+mod desk;
 mod endpoints;
 mod engines;
 mod gateway;
@@ -76,6 +78,15 @@ enum Command {
     },
     /// List the running timers
     Timers(Format),
+    /// List what waits on you, then the notices
+    Inbox(Format),
+    /// Write the database and the settings to one file
+    Backup(cli::backup::Backup),
+    /// Go back to a backup, keeping a safety copy of what it replaces
+    Restore {
+        /// A backup, or the folder of a safety copy
+        file: PathBuf,
+    },
     /// Show the daemon's state, and how long recent turns took
     Status(Format),
     /// Check the devices and models, and say how to fix each
@@ -135,6 +146,9 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Some(Command::Hear { files, format }) => return cli::hear::hear(&home, files, format).await,
         Some(Command::Say { text, output }) => cli::say::say(&home, text.join(" "), output).await?,
         Some(Command::Timers(format)) => cli::state::timers(&home, format).await?,
+        Some(Command::Inbox(format)) => cli::inbox::inbox(&home, format).await?,
+        Some(Command::Backup(backup)) => backup.run(&home).await?,
+        Some(Command::Restore { file }) => cli::backup::restore(&home, &file).await?,
         Some(Command::Status(format)) => return cli::state::status(&home, format).await,
         Some(Command::Doctor) => return cli::doctor::doctor(&home).await,
         Some(Command::Listen) => cli::microphone::listen(&home).await?,

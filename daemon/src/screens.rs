@@ -63,6 +63,7 @@ pub fn launch(link: &str) -> Result<(), &'static str> {
 }
 
 /// What the settings pack changes. There are no screens without a daemon.
+#[derive(Clone)]
 pub struct Controls {
     pub config: Config,
     pub screens: Option<Screens>,

@@ -1,5 +1,8 @@
 //! The daemon: starts every part and runs until it is told to stop.
 
+use std::net::SocketAddr;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
@@ -10,26 +13,42 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::assistant::Assistant;
+use crate::backup::swap;
 use crate::endpoints::Endpoints;
 use crate::gateway::Gateway;
 use crate::home::{Access, Home};
 use crate::screens::{Controls, Screens};
 use crate::settings::Config;
 use crate::status::Status;
-use crate::{chat_model, terminal};
+use crate::{chat_model, desk, terminal};
 
 /// A longer log is started afresh.
 const LOG_BYTES: u64 = 1_000_000;
+/// Tells the daemon that takes this one's place where the open views will look for it.
+const RESUME_AT: &str = "CLARK_RESUME_AT";
 
 pub async fn serve(home: Home) -> Result<()> {
-    let config = Config::load(&home)?;
-    let wanted = config.get().address()?;
+    // Now, since the file may have been replaced by the time that it is needed.
+    let program = std::env::current_exe()?;
+    if let Some(address) = run(home).await? {
+        // As after a crash: whatever was acknowledged is on disk, and the locks go with the open files.
+        let error = Command::new(program).env(RESUME_AT, address.to_string()).exec();
+        return Err(error).context("cannot start again with the restored data; start `clark`");
+    }
+    Ok(())
+}
+
+/// Returns its address if it has to start again, because a backup is being restored.
+async fn run(home: Home) -> Result<Option<SocketAddr>> {
     let store = match home.access().await? {
         Access::Store(store) => store,
         Access::Daemon(address) => {
             bail!("Clark is already running for {}, at {address}; see `clark status`", home.folder().display())
         }
     };
+    let config = Config::load(&home)?;
+    let resumed = std::env::var(RESUME_AT).ok().and_then(|address| address.parse::<SocketAddr>().ok());
+    let wanted = resumed.filter(|address| address.ip().is_loopback()).map_or_else(|| config.get().address(), Ok)?;
     start_log(&home)?;
     let listener = TcpListener::bind(wanted).await.with_context(|| {
         format!("cannot listen on {wanted}; set CLARK_LISTEN to another address, or to 127.0.0.1:0 for any free port")
@@ -50,6 +69,7 @@ pub async fn serve(home: Home) -> Result<()> {
         present: Default::default(),
     };
     terminal::show(address, &assistant, status.subscribe(), &config);
+    desk::pop_up(&assistant, config.clone());
     let gateway = Gateway::new(&home, endpoints.clone(), screens)?;
     // On a worker of its own, so that carrying a turn waits for nothing else here.
     let device = tokio::spawn({
@@ -67,6 +87,7 @@ pub async fn serve(home: Home) -> Result<()> {
         let _ = endpoints.present.subscribe().wait_for(|present| !present.is_empty()).await;
         assistant.conductor.attend().await;
     };
+    let mut resume_at = None;
     tokio::select! {
         served = gateway.serve(listener) => served?,
         attended = device => attended??,
@@ -75,11 +96,15 @@ pub async fn serve(home: Home) -> Result<()> {
         () = config.follow() => {}
         () = attend => {}
         () = assistant.prune() => {}
+        () = swap::wanted(&home) => {
+            assistant.conductor.gate().stop_everything();
+            resume_at = Some(address);
+        }
         _ = terminate.recv() => {}
         _ = tokio::signal::ctrl_c() => {}
     }
     terminal::leave();
-    Ok(())
+    Ok(resume_at)
 }
 
 /// Faults go to a file, so that the terminal stays a conversation. It holds no words and no sound.

@@ -5,11 +5,12 @@ import "./clicks.js";
 import { SignedOut, follow, signIn } from "./api.js";
 import { say, showBusy } from "./composer.js";
 import { element, notify } from "./dom.js";
+import { closeInbox, openInbox } from "./inbox.js";
 import { listen } from "./microphone.js";
 import { showLevels, showState } from "./orb.js";
 import { apply, replaceAll } from "./patch.js";
 import { bringIntoView, followEnd, keepUp } from "./scroll.js";
-import { closeSettings, openSettings, refreshSettings } from "./settings.js";
+import { closeSettings, openSettings, refreshMemories, refreshSettings } from "./settings.js";
 import { tick } from "./timers.js";
 
 /**
@@ -34,6 +35,7 @@ import { tick } from "./timers.js";
  * @property {string} [notice]
  * @property {string} [pane]
  * @property {null} [settings]
+ * @property {null} [records]
  */
 
 const RETRY_MS = 500;
@@ -44,13 +46,14 @@ let focus = null;
 let feed = new AbortController();
 
 /** @param {Message} message */
-function take({ page, patches, state, levels, notice, pane, settings }) {
+function take({ page, patches, state, levels, notice, pane, settings, records }) {
   if (page || patches) draw(page, patches);
   if (state) show(state);
   if (levels) showLevels(levels);
   if (notice) notify(notice);
   if (pane) showPane(pane);
   if (page || settings === null) refreshSettings();
+  if (records === null) refreshMemories();
 }
 
 /** @param {Message["page"]} page @param {Message["patches"]} patches */
@@ -94,6 +97,8 @@ function markFocus() {
 function showPane(pane) {
   if (pane === "settings") return openSettings();
   closeSettings();
+  if (pane === "inbox") return openInbox();
+  closeInbox();
   glance.ariaPressed = String(document.body.classList.toggle("glance", pane === "glance"));
   localStorage.setItem("pane", pane);
   followEnd();
@@ -140,6 +145,12 @@ addEventListener("hashchange", enter);
 document.addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && glance.ariaPressed === "true" && !document.querySelector("dialog[open]"))
     showPane("conversation");
+});
+document.addEventListener("keydown", (event) => {
+  // AltGr, which types the bracket on many layouts, is reported as Ctrl and Alt.
+  if (event.key !== "]" || !event.ctrlKey || event.altKey || event.repeat) return;
+  event.preventDefault();
+  say("/model next").catch(notify);
 });
 element("orb", HTMLElement).addEventListener("click", listen);
 mute.addEventListener("click", (event) => {

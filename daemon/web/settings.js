@@ -6,8 +6,17 @@ import { apply } from "./patch.js";
 
 const dialog = element("settings", HTMLDialogElement);
 
-async function load() {
-  apply(await (await call("GET", "/view/settings")).json());
+/** @param {string} path */
+async function draw(path) {
+  apply(await (await call("GET", path)).json());
+}
+
+function load() {
+  return Promise.all(["/view/settings", "/view/memories"].map(draw));
+}
+
+export function refreshMemories() {
+  if (dialog.open) draw("/view/memories").catch(() => {});
 }
 
 export function openSettings() {
@@ -27,6 +36,15 @@ async function report(key, request) {
   element(`wrong-${key}`, HTMLElement).textContent = await request.then(() => "", cause);
 }
 
+/**
+ * The focus goes to the tab, since on the next button a held key would forget one after another.
+ * @param {HTMLElement} button
+ */
+function forget(button) {
+  element("memory-tab", HTMLElement).focus({ preventScroll: true });
+  report("memory", call("DELETE", `/view/memories/${button.dataset.forget}`));
+}
+
 dialog.addEventListener("change", async ({ target }) => {
   const isControl =
     target instanceof HTMLInputElement || target instanceof HTMLSelectElement || target instanceof HTMLTextAreaElement;
@@ -38,7 +56,9 @@ dialog.addEventListener("change", async ({ target }) => {
 dialog.addEventListener("click", (event) => {
   const unset = nearest(event, "[data-unset]")?.dataset.unset;
   const secret = nearest(event, "[data-secret]")?.dataset.secret;
-  if (secret) call("DELETE", `/view/secrets/${secret}`).then(refreshSettings, notify);
+  const memory = nearest(event, "[data-forget]");
+  if (memory && event.detail < 2) forget(memory);
+  else if (secret) call("DELETE", `/view/secrets/${secret}`).then(refreshSettings, notify);
   else if (unset) report(unset, call("PUT", `/view/settings/${unset}`, ""));
   else if (nearest(event, "#preview")) report("voice", call("POST", `/view/preview?tab=${tab}`));
   else if (event.target === dialog || nearest(event, "#close-settings")) closeSettings();

@@ -54,6 +54,7 @@ def main() -> None:
     ):
         model = Model(room.now, args.first_token_ms / 1000)
         env = room.env | {"CLARK_HOME": f"{folder}/home", "CLARK_MODEL_URL": model.url, "CLARK_MODEL": "stand-in"}
+        env["CLARK_NOTIFICATIONS"] = "off"
         env["CLARK_LISTEN"] = "127.0.0.1:0"
         assistant = psutil.Popen(
             args.command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True

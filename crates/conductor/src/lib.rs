@@ -20,6 +20,7 @@ mod outside;
 mod patience;
 mod refusal;
 mod repeat;
+mod restored;
 mod route;
 mod think;
 mod turn;
@@ -191,7 +192,7 @@ impl Conductor {
     pub async fn attend(&self) {
         let shared = &self.0;
         tokio::join!(
-            clark_jobs::run(shared.surroundings.clone(), shared.packs.clone()),
+            clark_pack::Store::even_if_full(clark_jobs::run(shared.surroundings.clone(), shared.packs.clone())),
             kept::answer_when_possible(shared),
             context::keep_prepared(shared),
             repeat::follow_notices(shared),

@@ -1,8 +1,10 @@
 //! Who answers: a stop, the open card, a command or a pack's phrase, a widget, and else the model.
 
+use std::sync::Arc;
+
 use clark_agent::Owed;
 use clark_language::Language;
-use clark_pack::Phrase;
+use clark_pack::{Pack, Phrase};
 use clark_protocol::{
     AnsweredBy, Author, CardKind, ConversationId, Gesture, Input, Refusal, ToolCall, ToolResult, TurnId,
 };
@@ -13,7 +15,7 @@ use serde_json::Value;
 use crate::calls::{self, Caller};
 use crate::commands::{self, Command};
 use crate::turn::{Conclusion, Turn};
-use crate::{Shared, board, cards, grounds, kept, refusal, repeat, think};
+use crate::{Place, Shared, board, cards, grounds, kept, refusal, repeat, think};
 
 /// How long a pack's question stays open, and "that" means the last request.
 const QUESTION_LASTS: SignedDuration = SignedDuration::from_mins(2);
@@ -93,7 +95,8 @@ pub async fn plan(shared: &Shared, input: &Input) -> Result<Plan, Refusal> {
 
 /// For a request that has waited. The cards and widgets of now are not what it was about.
 pub async fn plan_again(shared: &Shared, input: &Input) -> Route {
-    if input.notes.is_empty() { pack_phrase(shared, input, None).await } else { None }.unwrap_or(Route::Model)
+    let captured = if input.notes.is_empty() { pack_phrase(&shared.packs, input, None).await } else { None };
+    captured.map_or(Route::Model, |(_, route)| route)
 }
 
 async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
@@ -128,7 +131,14 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
     }
     let is_stop = clark_language::is_stop(&input.text);
     if !is_stop && input.notes.is_empty() {
-        if let Some(route) = pack_phrase(shared, input, question).await {
+        if let Some((pack, route)) = pack_phrase(&shared.packs, input, question).await {
+            if pack.defers_to_focus()
+                && input.owns_screen()
+                && shared.board.focused(&input.conversation).await?.is_some_and(|it| it.place != Place::Live)
+                && let Some(plan) = board::understand(&shared.board, input).await?.filter(|it| it.claim.is_some())
+            {
+                return Ok(plan);
+            }
             return Ok(route.into());
         }
         if let Some(command) = commands::phrase(&input.text) {
@@ -160,11 +170,15 @@ async fn take_back(shared: &Shared, previous: &StoredTurn) -> Option<Route> {
     None
 }
 
-async fn pack_phrase(shared: &Shared, input: &Input, question: Option<&Pending>) -> Option<Route> {
-    for pack in &shared.packs {
+async fn pack_phrase<'a>(
+    packs: &'a [Arc<dyn Pack>],
+    input: &Input,
+    question: Option<&Pending>,
+) -> Option<(&'a dyn Pack, Route)> {
+    for pack in packs {
         let asked = question.filter(|question| question.pack == pack.name());
         if let Some(phrase) = pack.phrase(&input.text, asked.map(|question| &question.state)).await {
-            return Some(from_phrase(pack.name(), phrase));
+            return Some((&**pack, from_phrase(pack.name(), phrase)));
         }
     }
     None
@@ -240,7 +254,7 @@ fn answer_with(turn: &Turn, call: ToolCall, result: ToolResult) -> Conclusion {
 pub async fn silence(shared: &Shared, ringing: Vec<(String, Record)>) -> Result<(), StoreError> {
     for (name, record) in ringing {
         if let Some(pack) = shared.packs.iter().find(|pack| pack.name() == name) {
-            pack.dismiss(record).await?;
+            clark_pack::Store::even_if_full(pack.dismiss(record)).await?;
         }
     }
     Ok(())

@@ -164,7 +164,7 @@ pub async fn conduct(shared: Arc<Shared>, turn: Arc<Turn>) {
         && turn.is_unheard.load(Relaxed)
         && !turn.interrupt.is_cancelled()
     {
-        shared.surroundings.notify(answer.text.trim().rsplit('\n').next().unwrap_or_default().into());
+        shared.surroundings.announce(answer.text.trim().rsplit('\n').next().unwrap_or_default().into());
     }
     turn.log.push(last);
 }

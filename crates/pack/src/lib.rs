@@ -58,6 +58,11 @@ pub trait Pack: Send + Sync {
     /// `asked` is the state of this pack's question, if the sentence follows one.
     async fn phrase(&self, sentence: &str, asked: Option<&Value>) -> Option<Phrase>;
 
+    /// Whether its phrases are also a widget's, as "tick off milk" is. The widget that has the focus then comes first.
+    fn defers_to_focus(&self) -> bool {
+        false
+    }
+
     /// The call that takes back what `turn` did, if this pack can: the answer to "cancel that". It only reads.
     async fn take_back(&self, _turn: &TurnId) -> Option<Phrase> {
         None
@@ -75,6 +80,11 @@ pub trait Pack: Send + Sync {
 
     /// The record's time has come, perhaps long ago. Unless this removes or reschedules it, it comes again.
     async fn due(&self, _record: Record) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    /// Its records are a backup's. What has happened in the world since may have been dealt with already.
+    async fn restored(&self) -> Result<(), StoreError> {
         Ok(())
     }
 

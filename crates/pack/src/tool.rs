@@ -83,6 +83,7 @@ impl<T: TypedTool> Tool for Erased<T> {
     }
 
     async fn run(&self, permit: Permit) -> Result<String, ToolError> {
-        self.typed.run(T::Arguments::deserialize(permit.arguments())?, permit).await
+        let running = self.typed.run(T::Arguments::deserialize(permit.arguments())?, permit);
+        if T::IS_URGENT { clark_store::Store::even_if_full(running).await } else { running.await }
     }
 }

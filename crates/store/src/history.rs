@@ -1,6 +1,7 @@
 //! Whole conversations as the person knows them: listing, reading and deleting.
 
 use std::fmt;
+use std::time::Duration;
 
 use clark_protocol::{ConversationId, Message, TurnId};
 use jiff::Timestamp;
@@ -9,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use crate::turns::select;
-use crate::{Result, Store};
+use crate::{Result, Store, StoreError};
 
 /// Turns deleted in one transaction, so that requests are answered in between.
 const DELETED_AT_ONCE: u32 = 50;
+const LOG_TRIES: usize = 300;
 /// Keeps a program's id apart from the names of the running conversation's parts.
 const OTHER: &str = "id:";
 
@@ -136,6 +138,7 @@ impl Store {
                 count => deleted += count,
             }
         }
+        self.run(crate::records::drop_orphans).await?;
         self.after_deleting().await.map(|()| deleted)
     }
 
@@ -147,7 +150,20 @@ impl Store {
     /// The database overwrites what it deletes, but its log holds the earlier pages until it is emptied.
     pub(crate) async fn after_deleting(&self) -> Result<()> {
         self.deleted.send_replace(());
-        self.on_connection(|db| db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
+        // A backup that is being copied holds the log. Waiting inside SQLite would hold up every request.
+        let empty_log = |db: &mut Connection| {
+            let usual: u32 = db.pragma_query_value(None, "busy_timeout", |row| row.get(0))?;
+            db.busy_timeout(Duration::ZERO)?;
+            let is_held = db.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>("busy"));
+            db.busy_timeout(Duration::from_millis(usual.into())).and(is_held)
+        };
+        for _ in 0..LOG_TRIES {
+            if !self.on_connection(empty_log).await? {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Err(StoreError::LogHeld)
     }
 }
 

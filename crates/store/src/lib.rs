@@ -1,5 +1,6 @@
 //! SQLite and its migrations. One thread owns the connection, and calls run in the order made.
 
+mod backup;
 mod cards;
 mod column;
 mod conversations;
@@ -48,6 +49,10 @@ pub enum StoreError {
     Open { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
     #[error("the database failed: {0}")]
     Sqlite(#[from] rusqlite::Error),
+    #[error(
+        "another program is reading the database, so what was deleted is still in its log; close it and delete again"
+    )]
+    LogHeld,
     #[error("the database has closed")]
     Closed,
 }
@@ -67,16 +72,21 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the database in `folder` for this process alone.
-    pub fn open(folder: &Path) -> Result<Self> {
-        let path = folder.join("clark.db");
-        let failed = |cause| StoreError::Open { path: path.clone(), cause };
+    /// Keeps every other process from opening the database in `folder`, until the file is dropped.
+    pub fn lock(folder: &Path) -> Result<File> {
+        let failed = |cause| StoreError::Open { path: folder.join("clark.db"), cause };
         let lock = File::create(folder.join("clark.lock")).map_err(|e| failed(e.into()))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::InUse(folder.into()),
             TryLockError::Error(e) => failed(e.into()),
         })?;
+        Ok(lock)
+    }
 
+    /// Opens the database in `folder` for this process alone.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let (path, lock) = (folder.join("clark.db"), Self::lock(folder)?);
+        let failed = |cause| StoreError::Open { path: path.clone(), cause };
         let mut db = Connection::open(&path).map_err(|e| failed(e.into()))?;
         let version: u32 =
             db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|e| failed(e.into()))?;

@@ -87,7 +87,8 @@ fn withhold_mentions(db: &Connection, memory: &Memory, words: &[String]) -> rusq
         return Ok(());
     }
     let told = "SELECT coalesce((SELECT position FROM turns WHERE id = ?), (SELECT position FROM turns WHERE at <= ? ORDER BY at DESC), 0)";
-    let told: i64 = db.prepare_cached(told)?.query_one((memory.source.as_str(), Millis(memory.at)), |row| row.get(0))?;
+    let told: i64 =
+        db.prepare_cached(told)?.query_one((memory.source.as_str(), Millis(memory.at)), |row| row.get(0))?;
     let told = first_message_from(db, told - TOLD_BEFORE)?;
     let mut queries = vec![format!("({})", query_of(words, " "))];
     for word in words.iter().map(|word| query_of(&[word], "")) {

@@ -32,6 +32,15 @@ pub(crate) fn write_back(db: &mut Connection) {
     }
 }
 
+/// A record whose value names a turn as the one that it `quotes` is deleted with that turn.
+pub(crate) fn drop_orphans(db: &Connection) -> rusqlite::Result<usize> {
+    let quoted = "json_extract(value, '$.quotes')";
+    db.execute(
+        &format!("DELETE FROM records WHERE {quoted} IS NOT NULL AND {quoted} NOT IN (SELECT id FROM turns)"),
+        [],
+    )
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub key: String,

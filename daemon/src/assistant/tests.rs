@@ -25,9 +25,14 @@ async fn time_to_try_every_phrase() {
         let mut times = Vec::new();
         for text in texts {
             let (mut line, began) = (assistant.conductor.connect(), Instant::now());
-            line.send(Command::Draft { input: Input::typed(EndpointId::new("bench"), Author::Person, text), revision: 0 }).await;
+            line.send(Command::Draft {
+                input: Input::typed(EndpointId::new("bench"), Author::Person, text),
+                revision: 0,
+            })
+            .await;
             let answer = tokio::time::timeout(Duration::from_millis(100), line.next()).await;
-            times.extend(matches!(answer, Ok(Event::Reply { reply: Reply::Delta { .. }, .. })).then(|| began.elapsed()));
+            times
+                .extend(matches!(answer, Ok(Event::Reply { reply: Reply::Delta { .. }, .. })).then(|| began.elapsed()));
         }
         times.sort();
         let [p50, p99] = [50, 99].map(|share| times[times.len() * share / 100]);

@@ -116,6 +116,13 @@ impl Client {
         }
     }
 
+    pub async fn inbox(&self) -> Result<clark_inbox::Contents> {
+        match self {
+            Self::Daemon(daemon) => Ok(daemon.call(Method::GET, "/inbox", None).await?.json().await?),
+            Self::Alone(assistant) => Ok(assistant.inbox.contents().await?),
+        }
+    }
+
     pub async fn is_muted(&self) -> Result<bool> {
         match self {
             Self::Daemon(daemon) => Ok(daemon.status().await?.muted),

@@ -2,12 +2,14 @@
 
 pub mod ask;
 pub mod automations;
+pub mod backup;
 mod client;
 pub mod config;
 pub mod doctor;
 pub mod explain;
 pub mod hear;
 pub mod history;
+pub mod inbox;
 pub mod microphone;
 pub mod model;
 pub mod open;

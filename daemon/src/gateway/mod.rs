@@ -74,6 +74,7 @@ fn router(gateway: Arc<Gateway>) -> Router {
         .routes(routes!(events::follow))
         .routes(routes!(state::status))
         .routes(routes!(state::timers))
+        .routes(routes!(state::inbox))
         .routes(routes!(state::listen))
         .routes(routes!(state::stop))
         .routes(routes!(hooks::list))

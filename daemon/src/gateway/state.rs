@@ -32,6 +32,17 @@ pub async fn timers(State(gateway): Shared) -> Result<Json<Vec<TimerInfo>>, Reje
     Ok(Json(gateway.assistant.timers().await?))
 }
 
+/// The inbox: what is `waiting` on the person, then the `notices`, newest first.
+#[utoipa::path(
+    get,
+    path = "/inbox",
+    responses((status = OK, description = "The inbox", body = Object), (status = "default", description = "Refused", body = Problem)),
+    security(("bearer" = [])),
+)]
+pub async fn inbox(State(gateway): Shared) -> Result<Json<clark_inbox::Contents>, Rejection> {
+    Ok(Json(gateway.assistant.inbox.contents().await?))
+}
+
 /// Listen for one request without the wake phrase. It takes the person's token.
 #[utoipa::path(
     post,

@@ -175,6 +175,7 @@ pub(super) fn value_of(key: &Key, item: &Item) -> Result<Option<String>> {
         Value::String(text) => Ok(text.value().trim().to_owned()),
         Value::Float(number) if key.is_number() => Ok(number.value().to_string()),
         Value::Integer(number) if key.is_number() => Ok(number.value().to_string()),
+        Value::Boolean(is_on) if name == "notifications" => Ok(if *is_on.value() { "on" } else { "off" }.into()),
         _ => Err(anyhow!("{name} must be text in quotes")),
     };
     let mut items = match item.as_value().with_context(|| format!("{name} must be text in quotes"))? {

@@ -30,7 +30,7 @@ const fn key(name: &'static str, default: &'static str, about: &'static str, che
     Key { name, default, about, check, vet }
 }
 
-pub const KEYS: [Key; 28] = [
+pub const KEYS: [Key; 30] = [
     key("wake", "hey clark", "The wake phrase, or off for an open microphone", wake, any),
     key("language", "en", "A code such as vi, or auto", languages::check, any),
     key("microphone", "", "Part of a device's name", any, any),
@@ -44,6 +44,8 @@ pub const KEYS: [Key; 28] = [
     key("model_context", "", "The tokens that the model can take", profiles::context, any),
     key("model_sees", "secret", "The most private class that it is sent", |it| profiles::class(it).map(drop), any),
     key("profile", profiles::DEFAULT, "Which model is in use: these settings, or a [profiles.NAME] table", any, any),
+    key("notifications", "on", "Whether notices and rings show on the desktop: on or off", on_or_off, any),
+    key("quiet_hours", "off", "When only alarms and timers speak, such as 22:00-07:00", quiet_hours, any),
     key("theme", "system", "system, dark or light", theme, any),
     key(
         "map_tiles",
@@ -136,6 +138,18 @@ fn speed(number: &str) -> Result<()> {
 
 fn theme(name: &str) -> Result<()> {
     ensure!(["system", "dark", "light"].contains(&&*name.to_lowercase()), "choose system, dark or light");
+    Ok(())
+}
+
+fn on_or_off(state: &str) -> Result<()> {
+    ensure!(["on", "off"].contains(&&*state.to_lowercase()), "choose on or off");
+    Ok(())
+}
+
+fn quiet_hours(span: &str) -> Result<()> {
+    if !span.eq_ignore_ascii_case("off") {
+        span.parse::<clark_inbox::QuietHours>().map_err(anyhow::Error::msg)?;
+    }
     Ok(())
 }
 

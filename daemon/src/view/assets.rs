@@ -19,15 +19,24 @@ macro_rules! web {
 
 pub const TOKENS: &str = include_str!("../../web/tokens.css");
 pub const FRAME_STYLE: &str = include_str!("../../web/widget.css");
-const STYLES: [(&str, &str); 7] =
-    web!["tokens.css", "page.css", "orb.css", "conversation.css", "widget.css", "dock.css", "settings.css"];
+const STYLES: [(&str, &str); 8] = web![
+    "tokens.css",
+    "page.css",
+    "orb.css",
+    "conversation.css",
+    "widget.css",
+    "dock.css",
+    "settings.css",
+    "inbox.css"
+];
 /// Those that the page needs before it can show anything.
-pub const MODULES: [(&str, &str); 11] = web![
+pub const MODULES: [(&str, &str); 12] = web![
     "main.js",
     "api.js",
     "clicks.js",
     "composer.js",
     "dom.js",
+    "inbox.js",
     "microphone.js",
     "orb.js",
     "patch.js",

@@ -65,6 +65,7 @@ struct Feed {
 struct Sent {
     state: Option<PageState>,
     regions: Vec<Patch>,
+    inbox: Vec<Patch>,
     /// The revision of each pack's widget.
     live: HashMap<WidgetId, u32>,
     /// The turns whose card was open, or whose reply was being spoken, and how far.
@@ -74,8 +75,15 @@ struct Sent {
 #[derive(Default)]
 struct Stale {
     is_everything: bool,
+    is_inbox: bool,
     turns: HashSet<TurnId>,
     widgets: Vec<WidgetId>,
+}
+
+/// Those that differ from the last that were sent, whose place they all take.
+fn unsent(drawn: Vec<Patch>, sent: &mut Vec<Patch>) -> Vec<Patch> {
+    let before = std::mem::replace(sent, drawn);
+    sent.iter().filter(|patch| !before.contains(patch)).cloned().collect()
 }
 
 impl Feed {
@@ -136,6 +144,7 @@ impl Feed {
             }
             News::Widget(id) if !stale.widgets.contains(&id) => stale.widgets.push(id),
             News::Tell(message) => self.tell(message).await,
+            News::Stored => stale.is_inbox = true,
             News::FellBehind => stale.is_everything = true,
             News::Other | News::Began(_) | News::Widget(_) => {}
         }
@@ -150,6 +159,7 @@ impl Feed {
         let marked = said.into_iter().map(|said| (said.turn, Some(said.offset)));
         let marked: HashSet<_> = marked.chain(card.iter().map(|card| (card.turn.clone(), None))).collect();
         stale.turns.extend(marked.symmetric_difference(&self.sent.marked).map(|(turn, _)| turn.clone()));
+        let is_inbox_stale = stale.is_inbox;
         self.sent.marked = marked;
 
         let changes = if stale.is_everything { None } else { self.changes(stale).await? };
@@ -167,8 +177,14 @@ impl Feed {
             Patch::fixed("welcome", html::welcome(&status, &gateway.endpoints.config.get(), is_empty)),
             Patch::fixed("health", html::health(&status, mistake.as_deref())),
         ];
-        all.extend(regions.iter().filter(|region| !self.sent.regions.contains(region)).cloned());
-        self.sent.regions = regions;
+        // A card expires with nothing stored.
+        if is_inbox_stale || regions.first() != self.sent.regions.first() {
+            let inbox = gateway.assistant.inbox.contents().await?;
+            let button = html::inbox_button(inbox.waiting.len() + inbox.notices.len());
+            let drawn = vec![Patch::fixed("open-inbox", button), Patch::fixed("inbox-body", html::inbox(&inbox))];
+            all.extend(unsent(drawn, &mut self.sent.inbox));
+        }
+        all.extend(unsent(regions, &mut self.sent.regions));
         if !all.is_empty() {
             self.tell(if is_page { Message::Page(all) } else { Message::Patches(all) }).await;
         }

@@ -6,6 +6,8 @@ mod composer;
 mod export;
 mod feed;
 mod html;
+mod inbox;
+mod memory;
 mod news;
 mod patches;
 mod references;
@@ -44,6 +46,9 @@ pub fn signed_in_routes() -> Router<Arc<Gateway>> {
         .route("/view/widgets/{id}/pinned", put(clicks::pin))
         .route("/view/widgets/{id}/csv", get(export::csv))
         .route("/view/widgets/{id}/html", get(export::page))
+        .route("/view/inbox/dismissal", post(inbox::dismiss).delete(inbox::undo))
+        .route("/view/memories", get(memory::show))
+        .route("/view/memories/{id}", delete(memory::forget))
         .route("/view/settings", get(settings::show))
         .route("/view/settings/{key}", put(settings::change))
         .route("/view/cards/{id}/secret", put(secrets::enter))

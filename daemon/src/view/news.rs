@@ -1,5 +1,7 @@
 //! Everything that can change what a page shows, as one stream, and what a page is told.
 
+use std::time::Duration;
+
 use clark_conductor::Exchange;
 use clark_protocol::{Reply, TurnId, WidgetId};
 use clark_settings::Pane;
@@ -13,6 +15,9 @@ use super::state::PageState;
 use crate::gateway::Gateway;
 use crate::status::Status;
 
+/// Quiet hours begin and end with nothing stored.
+const QUIET_CHECK: Duration = Duration::from_secs(20);
+
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
@@ -25,15 +30,20 @@ pub enum Message {
     Pane(Pane),
     /// Something that the settings show has changed.
     Settings(()),
+    /// A record has changed, and so a memory may have.
+    Records(()),
 }
 
 pub enum News {
     /// Something that is looked at every time anyway.
     Other,
+    /// Something that the inbox is drawn from.
+    Stored,
     Began(Exchange),
     Replied(TurnId, Reply),
     Widget(WidgetId),
     Tell(Message),
+    /// Changes were missed, or turns deleted, so the whole page is sent again.
     FellBehind,
 }
 
@@ -46,8 +56,12 @@ pub fn sources(gateway: &Gateway) -> SelectAll<BoxStream<'static, News>> {
         if std::mem::replace(&mut parts, now) == parts { News::Other } else { News::Tell(Message::Settings(())) }
     };
     stream::select_all([
-        changes(store.watch_events(), |()| News::Other),
-        changes(store.watch_records(), |()| News::Other),
+        changes(store.watch_events(), |()| News::Stored),
+        changes(store.watch_records(), |()| News::Stored),
+        changes(endpoints.config.watch(), |_| News::Stored),
+        stream::repeat(()).then(|()| tokio::time::sleep(QUIET_CHECK)).map(|()| News::Stored).boxed(),
+        changes(store.watch_records(), |()| News::Tell(Message::Records(()))),
+        changes(store.watch_deletions(), |()| News::FellBehind),
         changes(endpoints.present.subscribe(), |_| News::Other),
         changes(endpoints.floor.watch(), |_| News::Other),
         changes(endpoints.config.watch_mistake(), |_| News::Other),

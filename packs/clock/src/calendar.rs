@@ -6,6 +6,7 @@ use clark_language::{Match, parse_duration, say_duration, say_time, say_weekday}
 use clark_pack::{Host, Permit, Phrase, Site, ToolError, TypedTool};
 use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
+use clark_widgets::capitalised;
 use jiff::{Span, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use serde_json::json;
 
 use crate::phrases::{Heard, at_most_one, call};
 use crate::places::{self, Clocks};
-use crate::words::{MOST_SPOKEN, capitalised, either, failure, given, listed};
+use crate::words::{MOST_SPOKEN, either, failure, given, listed};
 
 const DAY_SECONDS: u64 = 86_400;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clark_language::Language::English;
 use clark_language::{say_day, say_time};
 use clark_pack::{LiveView, TypedTool};
-use clark_widgets::{Button, Call, View};
+use clark_widgets::{Button, Call, View, capitalised};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use serde_json::json;
@@ -18,7 +18,7 @@ use crate::second_thoughts::{Snooze, Snoozing};
 use crate::timers::changing::{Action, Change, ChangeTimer, Changing};
 use crate::timers::timer::{Timer, Which};
 use crate::timers::tools::{CancelTimer, Choosing};
-use crate::words::{capitalised, either};
+use crate::words::either;
 use crate::{alarms, timers};
 
 /// The shelf is for a glance. Asking lists them all.

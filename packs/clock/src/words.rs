@@ -19,11 +19,6 @@ pub fn failure(language: Language, english: &str, vietnamese: &str) -> ToolError
     ToolError::Failed(either(language, english, vietnamese).into())
 }
 
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 /// "a, b and c".
 pub fn listed(items: &[String], language: Language) -> String {
     match items {

@@ -51,6 +51,10 @@ impl Pack for Lists {
         LISTS
     }
 
+    fn defers_to_focus(&self) -> bool {
+        true
+    }
+
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
         let journal = || self.journal.clone();
         vec![

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use clark_language::{Language, MuteRequest, is_unmute, mute_request, say_duration};
-use clark_pack::{Host, Pack, Permit, Phrase, Record, Site, StoreError, Tool, ToolError, TypedTool, tool};
+use clark_pack::{Host, News, Pack, Permit, Phrase, Record, Site, StoreError, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -45,7 +45,7 @@ impl Pack for Microphone {
         // It may have been made longer since it was read.
         if self.0.records().await?.contains(&record) {
             self.0.change(vec![record.key], Vec::new()).await?;
-            self.0.notify("I'm listening again.".into());
+            self.0.tell(News::Passing("I'm listening again.".into()));
         }
         Ok(())
     }

@@ -21,6 +21,7 @@ pub struct Folder {
 impl TypedTool for Add {
     const NAME: &'static str = "add_workspace";
     const DESCRIPTION: &'static str = "Ask for leave to work in another folder.";
+    const CUES: &'static str = "workspace work_in access thư_mục";
     type Arguments = Folder;
 
     fn plan(&self, Folder { path }: &Folder, site: &Site) -> Result<Vec<Effect>, ToolError> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clark_agent::Owed;
-use clark_pack::{Approval, ToolError};
+use clark_pack::{Approval, News, ToolError};
 use clark_protocol::{Author, Card, CardAnswer, CardId, CardKind, ConversationId, Input, Manner, Reply, ToolCall};
 use clark_store::{StoredCard, StoredTurn};
 use jiff::SignedDuration;
@@ -64,7 +64,7 @@ pub async fn ask(
                 }
                 shared.surroundings.store.add_card(StoredCard { at: shared.now(), ..stored }).await?;
             }
-            shared.surroundings.notify(format!("A task needs you. {}", card.question));
+            shared.surroundings.tell(News::Passing(format!("A task needs you. {}", card.question)));
             while open(shared, &main).await?.is_some_and(|open| open.card.id == card.id) {
                 tokio::time::sleep(LOOK_EVERY).await;
             }

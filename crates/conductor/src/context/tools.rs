@@ -13,7 +13,18 @@ use serde::Deserialize;
 
 use crate::{Shared, words};
 
-const NOT_IN_A_TASK: &[&str] = &["ask_user", "ask_secret", "show_view", "start_task", "remember", "forget", "delete_history", "switch_model", "make_automation", "change_automation"];
+const NOT_IN_A_TASK: &[&str] = &[
+    "ask_user",
+    "ask_secret",
+    "show_view",
+    "start_task",
+    "remember",
+    "forget",
+    "delete_history",
+    "switch_model",
+    "make_automation",
+    "change_automation",
+];
 /// Beside the core, for a small model.
 const MOST_OTHERS: usize = 8;
 /// A tool stays on offer for this many turns after its use, for "and another for the eggs".

@@ -108,6 +108,15 @@ impl Pack for Automations {
         Some(phrases::delete(made.number))
     }
 
+    async fn restored(&self) -> Result<(), StoreError> {
+        for automation in self.all().await? {
+            // A folder that is away keeps what it was known to hold.
+            let known = self.baseline(&automation).await.ok().flatten();
+            self.0.store.change_records(AUTOMATIONS, Vec::new(), known.into_iter().collect()).await?;
+        }
+        Ok(())
+    }
+
     async fn due(&self, record: Record) -> Result<(), StoreError> {
         self.deliver(record.key).await
     }

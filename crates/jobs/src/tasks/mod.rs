@@ -194,7 +194,8 @@ impl Tasks {
             let is_stopped_by_hand = matches!(event, Event::Stopped) && report.is_empty();
             let ended = tasks.iter().filter(|task| task.run.is_some() && task.state.is_over() && !is_stopped_by_hand);
             let news = ended.map(|task| News::Notice(task.in_words())).collect();
-            self.0.host.change_and_tell(old, tasks.iter().map(Task::record).collect(), news).await?;
+            Store::even_if_full(self.0.host.change_and_tell(old, tasks.iter().map(Task::record).collect(), news))
+                .await?;
         }
         Ok(tasks)
     }

@@ -64,6 +64,7 @@ impl TypedTool for Start {
     const NAME: &'static str = "start_task";
     const DESCRIPTION: &'static str =
         "Do long work, such as a slow build or a code change, in the background. The goal must stand alone.";
+    const CUES: &'static str = "background task meanwhile build test refactor implement fix later tác_vụ chạy_nền";
     type Arguments = Goal;
 
     fn plan(&self, Goal { goal }: &Goal, _: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -91,6 +92,7 @@ struct Nothing {}
 impl TypedTool for List {
     const NAME: &'static str = "list_tasks";
     const DESCRIPTION: &'static str = "How tasks are going.";
+    const CUES: &'static str = "task progress working_on going finish tác_vụ";
     // A report is written by a model that has read files and pages.
     const READS_OUTSIDE: bool = true;
     type Arguments = Nothing;
@@ -121,6 +123,7 @@ struct Which {
 impl TypedTool for Stop {
     const NAME: &'static str = "stop_task";
     const DESCRIPTION: &'static str = "Stop one task.";
+    const CUES: &'static str = "task tác_vụ";
     type Arguments = Which;
 
     fn plan(&self, _: &Which, _: &Site) -> Result<Vec<Effect>, ToolError> {

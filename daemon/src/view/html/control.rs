@@ -4,11 +4,10 @@ use clark_protocol::Category;
 use clark_sandbox::Kind;
 use clark_secrets::About;
 use clark_store::{Audited, Basis, Outcome};
-use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::form::{Form, pairs, row};
-use super::with_capital;
+use super::{moment, with_capital};
 use crate::settings::{MODES, Settings, rule_key};
 
 const MOST_LISTED: usize = 30;
@@ -61,7 +60,7 @@ pub fn control(settings: &Settings, sandbox: Kind, secrets: &[About], audit: &[A
                             strong { (with_capital(&tool.replace('_', " "))) }
                             small { (categories.iter().map(|it| in_words(*it)).collect::<Vec<_>>().join(", ")) }
                         }
-                        span { (format!("{outcome:?}")) small { (at.to_zoned_datetime(TimeZone::system()).strftime("%-d %b, %H:%M")) } }
+                        span { (format!("{outcome:?}")) small { (moment(*at)) } }
                     }
                 }
                 @if !audit.iter().any(|it| ran(&it)) { p.none { "Nothing yet." } }

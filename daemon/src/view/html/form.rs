@@ -50,7 +50,7 @@ impl Form<'_> {
     /// A value that was set some other way is offered too.
     pub fn choice(&self, key: &str, mut options: Vec<(String, String)>) -> Markup {
         let now = match key {
-            "theme" | "mode" => &self.settings.get(key).to_lowercase(),
+            "theme" | "mode" | "notifications" => &self.settings.get(key).to_lowercase(),
             "language" => &self.settings.heard_language().unwrap_or_else(|| "auto".into()),
             _ => self.settings.get(key),
         };

@@ -4,7 +4,9 @@ mod card;
 mod control;
 mod form;
 mod icons;
+mod inbox;
 mod markdown;
+mod memory;
 mod settings;
 mod shell;
 mod turn;
@@ -13,11 +15,17 @@ mod widget;
 
 pub use card::card;
 pub use control::control;
+pub use inbox::{inbox, inbox_button};
+pub use memory::memory;
 pub use settings::settings;
 pub use shell::{earlier, shell};
 pub use turn::{Turn, turn, turn_id, widgets_id};
 pub use welcome::{health, welcome};
 pub use widget::{exported, widget, widget_id};
+
+fn moment(at: jiff::Timestamp) -> String {
+    at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b, %H:%M").to_string()
+}
 
 pub fn with_capital(text: &str) -> String {
     let mut letters = text.chars();

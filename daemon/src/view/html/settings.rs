@@ -52,6 +52,13 @@ pub fn settings(settings: &Settings, status: &Status, devices: &DeviceList, mut 
                 }, html! {}))
             }
             section {
+                h3 { "Notices" }
+                (row("notifications", "On the desktop", form.choice("notifications", pairs(&[("on", "Show them"), ("off", "Don't show them")])), html! {}))
+                (row("quiet_hours", "Quiet hours", form.text("quiet_hours", "off"), html! {
+                    small { "Such as 22:00-07:00. Only alarms and timers speak then." }
+                }))
+            }
+            section {
                 h3 { "Screen" }
                 (row("theme", "Theme", form.choice("theme", pairs(&[("system", "As the system"), ("dark", "Dark"), ("light", "Light")])), html! {}))
                 (row("map_tiles", "Map tiles", form.text("map_tiles", "None: maps load nothing"), html! {

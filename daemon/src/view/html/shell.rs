@@ -35,17 +35,27 @@ pub fn shell(theme: &str, tiles: &str) -> Markup {
                     div #card aria-live="polite" {}
                     (composer())
                 }
+                dialog #inbox aria-labelledby="inbox-title" {
+                    header {
+                        h2 #inbox-title { "Inbox" }
+                        button #close-inbox .round aria-label="Close the inbox" { (icon(icons::CLOSE)) }
+                    }
+                    div #wrong-inbox role="alert" {}
+                    div #inbox-body {}
+                }
                 dialog #settings aria-labelledby="settings-title" {
                     header {
                         h2 #settings-title { "Settings" }
                         div.tabs role="radiogroup" aria-label="Tab" {
-                            label { input.unseen type="radio" name="tab" checked; "General" }
+                            label { input #general-tab .unseen type="radio" name="tab" checked; "General" }
                             label { input #control-tab .unseen type="radio" name="tab"; "Control" }
+                            label { input #memory-tab .unseen type="radio" name="tab"; "Memory" }
                         }
                         button #close-settings .round aria-label="Close" { (icon(icons::CLOSE)) }
                     }
                     div #settings-body {}
                     div #control-body {}
+                    div #memory-body {}
                 }
             }
         }
@@ -71,6 +81,7 @@ fn top() -> Markup {
                 button #mute .round aria-label="Mute" title="Mute" aria-pressed="false" {
                     (icon(icons::MICROPHONE)) (icon(icons::MUTED))
                 }
+                (super::inbox_button(0))
                 button #glance .round aria-label="Glance mode" title="Glance mode" aria-pressed="false" { (icon(icons::GLANCE)) }
                 button #open-settings .round aria-label="Settings" title="Settings" { (icon(icons::SETTINGS)) }
             }

@@ -5,6 +5,7 @@ use clark_language::{Language, TimePhrase};
 use clark_pack::{Host, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
 use clark_widgets::View;
+use clark_widgets::capitalised;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use super::alarm::{Alarm, Kind, Stage};
 use super::setting::touches;
 use super::wording;
 use crate::book::Book;
-use crate::words::{capitalised, either, given, keep_named};
+use crate::words::{either, given, keep_named};
 
 pub const CUES: &str = "alarm reminder wake báo_thức nhắc";
 

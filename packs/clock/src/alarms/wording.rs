@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{Unsettled, say_day, say_moment, say_time};
+use clark_widgets::capitalised;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::alarm::{Alarm, Kind, Stage};
 use super::which::Which;
 use crate::book::Book;
-use crate::words::{MOST_SPOKEN, capitalised, either, listed, missed_at};
+use crate::words::{MOST_SPOKEN, either, listed, missed_at};
 
 /// Later than this, the time that it was set for is worth a mention.
 const ON_TIME: Duration = Duration::from_mins(1);

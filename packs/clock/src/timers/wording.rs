@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{say_duration, say_time};
+use clark_widgets::capitalised;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::changing::Action;
 use super::timer::{Timer, Which, whole_seconds};
-use crate::words::{MOST_SPOKEN, capitalised, either, given, missed_at};
+use crate::words::{MOST_SPOKEN, either, given, missed_at};
 
 /// The schedule itself may be a second late, which is not worth a mention.
 const ON_TIME: Duration = Duration::from_secs(3);
