@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::describe::phrase;
 use crate::places::Place;
-use crate::words::{Words, asked_categories};
+use crate::words::{Words, asks_to_delete_arrival};
 use crate::{Decision, Mode, Situation, Verdict, categories, decide};
 
 /// It holds the person's words itself, so it does not depend on the conversation in which they were said.
@@ -58,6 +58,9 @@ impl Mandate {
             && effect.is_undoable
             && self.subjects.contains(path)
             && bounds.place(path) == Place::Workspace
-            && asked_categories(&self.words).contains(&Category::Destructive)
+            && asks_to_delete_arrival(
+                &self.words,
+                &path.extension().unwrap_or_default().to_string_lossy().to_lowercase(),
+            )
     }
 }

@@ -16,6 +16,8 @@ pub(crate) use self::address::{host, links};
 use self::clause::{Clause, Mood, Voice, clauses};
 use self::cover::Case;
 pub(crate) use self::lists::{Phrases, field, sections};
+use self::lists::{is_same_noun, list};
+use self::token::Token;
 use crate::deeds::{DEEDS, Deed};
 use crate::places::Bounds;
 
@@ -54,6 +56,20 @@ pub fn asked_categories(goal: &str) -> Vec<Category> {
     all.sort();
     all.dedup();
     all
+}
+
+/// Whether a goal asks to delete "it", "the file" or "the zip", and not something else. `ending` is that file's.
+pub(crate) fn asks_to_delete_arrival(goal: &str, ending: &str) -> bool {
+    let deletes = |clause: &Clause| DEEDS.iter().any(|deed| deed.name == "delete" && deed.verbs.has(clause.verb));
+    clauses(goal, Voice::Own).iter().filter(|clause| clause.mood == Mood::Request && deletes(clause)).any(|clause| {
+        let object = clause.object();
+        let ends_it = |at: &usize| *at > 0 && list("ends").starts(&object[*at..]).is_some();
+        let object = &object[..(0..object.len()).find(ends_it).unwrap_or(object.len())];
+        let fits = |word: &[Token]| {
+            is_same_noun(&word[0].text, ending) || ["pronouns", "arrivals"].iter().any(|name| list(name).is_in(word))
+        };
+        !object.is_empty() && object.chunks(1).all(fits)
+    })
 }
 
 pub(crate) struct Heard<'a> {

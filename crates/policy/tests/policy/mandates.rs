@@ -49,8 +49,14 @@ fn it_means_the_file_that_set_the_run_off() {
         let effect = Effect { is_undoable, ..Effect::delete(format!("/home/me/shop/in/{path}")) };
         Mandate { subjects: subjects.clone(), ..mandate(words, &[Destructive]) }.decide(&[effect], &scene.situation())
     };
-    assert_eq!(verdict("read it and delete it", "scan.pdf", true, Mode::Autonomous).verdict, Verdict::Run);
+    for goal in ["read it and delete it", "remove the PDF after you print it", "delete the original file", "xóa nó đi"]
+    {
+        assert_eq!(verdict(goal, "scan.pdf", true, Mode::Autonomous).verdict, Verdict::Run, "{goal}");
+    }
     for asks in [
+        verdict("delete old.log", "scan.pdf", true, Mode::Autonomous),
+        verdict("read it and clear the build cache", "scan.pdf", true, Mode::Autonomous),
+        verdict("delete the files in tmp", "scan.pdf", true, Mode::Autonomous),
         verdict("read it and delete it", "other.pdf", true, Mode::Autonomous),
         verdict("read it and delete it", "scan.pdf", false, Mode::Autonomous),
         verdict("read it and delete it", "scan.pdf", true, Mode::Guarded),
