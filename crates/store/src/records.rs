@@ -32,9 +32,10 @@ pub(crate) fn write_back(db: &mut Connection) {
     }
 }
 
-/// A record whose value names a turn as the one that it `quotes` is deleted with that turn.
+/// A record whose value names a turn as the one that it `quotes` is deleted with that turn. So is news of a request
+/// that the inbox has yet to file.
 pub(crate) fn drop_orphans(db: &Connection) -> rusqlite::Result<usize> {
-    let quoted = "json_extract(value, '$.quotes')";
+    let quoted = "coalesce(json_extract(value, '$.quotes'), json_extract(value, '$.on_request.turn'))";
     db.execute(
         &format!("DELETE FROM records WHERE {quoted} IS NOT NULL AND {quoted} NOT IN (SELECT id FROM turns)"),
         [],

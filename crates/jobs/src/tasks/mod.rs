@@ -41,6 +41,9 @@ struct Task {
     evidence: Vec<Evidence>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     run: Option<Run>,
+    /// Once it is over, the turn with which the store deletes it and its report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    quotes: Option<TurnId>,
 }
 
 impl Task {
@@ -50,6 +53,13 @@ impl Task {
 
     fn record(&self) -> Record {
         Record { key: self.number.to_string(), value: json!(self), due: None, ringing: None }
+    }
+
+    fn news(&self) -> News {
+        match self.quotes.clone() {
+            Some(turn) => News::OnRequest { turn, text: self.in_words(), is_answer: false },
+            None => News::Notice(self.in_words()),
+        }
     }
 
     fn in_words(&self) -> String {
@@ -143,7 +153,17 @@ impl Tasks {
     fn next(&self, all: &[Task], goal: String, origin: TurnId, run: Option<Run>) -> Task {
         let (number, at) =
             (all.last().map_or(1, |last| last.number + 1), self.0.host.now().timestamp().as_millisecond());
-        Task { number, goal, origin, at, state: State::Queued, report: String::new(), evidence: Vec::new(), run }
+        Task {
+            number,
+            goal,
+            origin,
+            at,
+            state: State::Queued,
+            report: String::new(),
+            evidence: Vec::new(),
+            run,
+            quotes: None,
+        }
     }
 
     pub(crate) async fn has_queued(&self, automation: u64) -> Result<bool, StoreError> {
@@ -188,12 +208,15 @@ impl Tasks {
             if let Event::Finished { evidence, .. } = &event {
                 task.evidence.clone_from(evidence);
             }
+            // A run that did not finish may never have had a turn.
+            let has_turn = task.run.is_none() || matches!(event, Event::Finished { .. });
+            task.quotes = (task.state.is_over() && has_turn).then(|| task.origin.clone());
         }
         if !tasks.is_empty() {
-            // Nobody is waiting for a run, so how it ended is kept for them, unless they ended it themselves.
+            // The person is told how it ended, unless they ended it themselves.
             let is_stopped_by_hand = matches!(event, Event::Stopped) && report.is_empty();
-            let ended = tasks.iter().filter(|task| task.run.is_some() && task.state.is_over() && !is_stopped_by_hand);
-            let news = ended.map(|task| News::Notice(task.in_words())).collect();
+            let ended = tasks.iter().filter(|task| task.state.is_over() && !is_stopped_by_hand);
+            let news = ended.map(Task::news).collect();
             Store::even_if_full(self.0.host.change_and_tell(old, tasks.iter().map(Task::record).collect(), news))
                 .await?;
         }
@@ -216,5 +239,32 @@ impl Tasks {
         let stopped = self.advance(|task| is_chosen(task.number), Event::Stopped, "").await;
         self.running().iter().filter(|(number, _)| is_chosen(**number)).for_each(|(_, stop)| stop.cancel());
         Ok(stopped?.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clark_pack::{INBOX, Lifetime, SystemClock};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_report_is_stored_with_the_ending_and_both_go_with_their_conversation() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        let tasks = Tasks::new(&Surroundings::new(store.clone(), Arc::new(SystemClock), Lifetime::Daemon));
+        tasks.0.is_supervised.store(true, Relaxed);
+        for goal in ["Find Xanadu", "Wait"] {
+            tasks.add(goal.into(), TurnId::random()).await.unwrap().unwrap();
+        }
+        tasks.advance(|_| true, Event::Started, "").await.unwrap();
+        tasks.advance(|task| task.number == 1, Event::Broke, "No map.").await.unwrap();
+        let told = store.records(INBOX).await.unwrap();
+        let told: Vec<_> = told.iter().map(|record| News::of(record).unwrap().text().unwrap().to_owned()).collect();
+        assert_eq!(told, ["Task 1, “Find Xanadu”: failed. No map."]);
+
+        store.delete_chat(None, None).await.unwrap();
+        assert_eq!(store.records(INBOX).await.unwrap(), []);
+        assert_eq!(tasks.all().await.unwrap().iter().map(Task::short_goal).collect::<Vec<_>>(), ["Wait"]);
     }
 }

@@ -1,4 +1,4 @@
-//! Starts queued tasks when there is room, and records and announces how each ends.
+//! Starts queued tasks when there is room, and records how each ends.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -49,7 +49,7 @@ impl Tasks {
         }
         // A run that had not started is still owed to its signal.
         let is_lost = |task: &Task| task.run.is_none() || task.state != State::Queued;
-        self.announce(self.advance(is_lost, Event::Restarted, "").await);
+        self.end(is_lost, Event::Restarted, "").await;
         self.0.is_supervised.store(true, Relaxed);
         let mut working = FuturesUnordered::new();
         loop {
@@ -76,9 +76,7 @@ impl Tasks {
     async fn take_next(&self, most: usize) -> Result<Option<(Task, CancellationToken)>, StoreError> {
         let now = self.0.host.now().timestamp().as_millisecond();
         let is_stale = |task: &Task| task.state == State::Queued && now - task.at > STALE_MS;
-        self.announce(
-            self.advance(is_stale, Event::Stopped, "It waited too long; ask again if you still want it.").await,
-        );
+        self.end(is_stale, Event::Stopped, "It waited too long; ask again if you still want it.").await;
         let all = self.all().await?;
         // Two runs of one automation would get in each other's way.
         let busy: Vec<_> =
@@ -117,15 +115,12 @@ impl Tasks {
         };
         let report = report.trim();
         self.running().remove(&number);
-        self.announce(self.advance(is_this, event, &report[..report.floor_char_boundary(MOST_REPORTED)]).await);
+        self.end(is_this, event, &report[..report.floor_char_boundary(MOST_REPORTED)]).await;
     }
 
-    fn announce(&self, ended: Result<Vec<Task>, StoreError>) {
-        match ended {
-            Ok(tasks) => {
-                tasks.iter().filter(|task| task.run.is_none()).for_each(|task| self.0.host.notify(task.in_words()))
-            }
-            Err(error) => tracing::warn!(%error, "how a task ended was not recorded"),
+    async fn end(&self, chosen: impl Fn(&Task) -> bool, event: Event, report: &str) {
+        if let Err(error) = self.advance(chosen, event, report).await {
+            tracing::warn!(%error, "how a task ended was not recorded");
         }
     }
 }
