@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clark_pack::{Pack, StoreError, Surroundings};
 use futures::FutureExt;
+use futures::future::try_join_all;
 
 /// The system's timers stand still during sleep and ignore a changed clock, so no wait is longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -13,7 +14,15 @@ const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// Hands each record to its pack when it falls due. Never returns.
 pub async fn run(surroundings: Surroundings, packs: Vec<Arc<dyn Pack>>) {
     let mut changes = surroundings.store.watch_records();
+    let mut followed = None;
     loop {
+        let zone = Some(surroundings.clock.now().time_zone().clone());
+        if zone != followed {
+            match try_join_all(packs.iter().map(|pack| pack.follow_zone())).await {
+                Ok(_) => followed = zone,
+                Err(error) => tracing::warn!(%error, "the schedule is not yet in this time zone"),
+            }
+        }
         let wait = deliver_due(&surroundings, &packs).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "the schedule could not be read");
             LONGEST_WAIT

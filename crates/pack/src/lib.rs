@@ -83,6 +83,11 @@ pub trait Pack: Send + Sync {
         Ok(())
     }
 
+    /// The time zone may differ from the one in which its records were scheduled. Nothing has fallen due since.
+    async fn follow_zone(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     /// Its records are a backup's. What has happened in the world since may have been dealt with already.
     async fn restored(&self) -> Result<(), StoreError> {
         Ok(())

@@ -6,6 +6,7 @@ use clark_language::{Language, When};
 use clark_pack::{Mandate, Record};
 use clark_protocol::TurnId;
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -27,6 +28,8 @@ pub struct Automation {
     pub last: Option<Timestamp>,
     /// Only a schedule has one.
     pub next: Option<Timestamp>,
+    /// `next` on the wall clock, if the schedule goes by that. It is what stays true in another time zone.
+    pub reading: Option<DateTime>,
     /// When it answered signals in the last hour.
     pub recent: Vec<Timestamp>,
     /// The signal that it did not act on, for the person to run.

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use clark_language::Language;
 use clark_pack::{Permit, Site, StoreError, ToolError, TypedTool};
 use clark_protocol::{Category, Effect};
-use clark_widgets::View;
+use clark_widgets::{View, capitalised};
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,9 +12,9 @@ use serde_json::json;
 
 use super::Automations;
 use super::automation::{Action, Automation, Trigger};
-use super::wording::{Voice, moment, say};
+use super::wording::{Voice, moment, no_such, say};
 
-const MOST_SPOKEN: usize = 5;
+pub const MOST_SPOKEN: usize = 5;
 pub const CUES: &str = "automation automate webhook tự_động";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,30 +58,38 @@ impl Automations {
         Voice { language, now, home: &self.0.machine.home }
     }
 
-    pub(super) fn show(&self, all: &[Automation], language: Language, permit: &Permit) {
+    fn show(&self, all: &[Automation], language: Language, permit: &Permit) {
         let now = self.0.host.now();
         let voice = self.voice(language, &now);
+        // One column of prose, so that it fits a phone.
         let row = |it: &Automation| {
-            let last = it.last.map_or(say!(language, "never", "chưa"), |last| moment(last, &now, language));
-            let next = match (it.next, &it.trigger) {
-                _ if it.is_paused => say!(language, "paused", "tạm dừng"),
-                (Some(next), _) => moment(next, &now, language),
-                (None, Trigger::Schedule(_)) => say!(language, "missed", "đã lỡ"),
-                (None, Trigger::Folder(watch)) if watch.folder.read_dir().is_err() => {
-                    say!(language, "when the folder is back", "khi thư mục có lại")
-                }
-                (None, _) => say!(language, "at its signal", "khi có tín hiệu"),
-            };
-            json!([it.number.to_string(), voice.cause(it), voice.action(&it.action), last, next])
+            json!([it.number.to_string(), format!("{}. {}", capitalised(&voice.whole(it)), runs(it, language, &now))])
         };
         let (title, columns) = match language {
-            Language::English => ("Automations", ["Number", "When", "Then", "Last run", "Next run"]),
-            Language::Vietnamese => ("Tự động hóa", ["Số", "Khi nào", "Làm gì", "Lần trước", "Lần tới"]),
+            Language::English => ("Automations", ["#", "What it does"]),
+            Language::Vietnamese => ("Tự động hóa", ["#", "Làm gì"]),
         };
         let values = json!({ "title": title, "columns": columns, "rows": all.iter().map(row).collect::<Vec<_>>() });
         if let Ok(view) = View::parse("table", &values) {
             self.0.host.show(permit, view);
         }
+    }
+}
+
+/// When it last ran, and when it will.
+fn runs(it: &Automation, language: Language, now: &ZonedDateTime) -> String {
+    let last = match it.last.map(|last| moment(last, now, language)) {
+        Some(last) => say!(language, "It last ran {last}.", "Lần trước là {last}."),
+        None => say!(language, "It has not run yet.", "Chưa chạy lần nào."),
+    };
+    match (it.next.map(|next| moment(next, now, language)), &it.trigger) {
+        _ if it.is_paused => say!(language, "{last} It is paused.", "{last} Đang tạm dừng."),
+        (Some(next), _) => say!(language, "{last} The next time is {next}.", "{last} Lần tới là {next}."),
+        (None, Trigger::Schedule(_)) => say!(language, "Its time has passed.", "Đã lỡ giờ chạy."),
+        (None, Trigger::Folder(watch)) if watch.folder.read_dir().is_err() => {
+            say!(language, "{last} Its folder is missing.", "{last} Không thấy thư mục của nó.")
+        }
+        (None, _) => last,
     }
 }
 
@@ -96,6 +104,8 @@ pub struct List(pub Automations);
 pub struct Page {
     /// The first number to read out.
     from: Option<u64>,
+    /// Only this one, with its last and next runs.
+    number: Option<u64>,
 }
 
 #[async_trait]
@@ -109,10 +119,15 @@ impl TypedTool for List {
         Ok(vec![Effect::new(Category::Read, "your automations")])
     }
 
-    async fn run(&self, Page { from }: Page, permit: Permit) -> Result<String, ToolError> {
+    async fn run(&self, Page { from, number }: Page, permit: Permit) -> Result<String, ToolError> {
         let (all, language, now) = (self.0.all().await?, language(&permit), self.0.0.host.now());
         if all.is_empty() {
             return Ok(say!(language, "You have no automations.", "Bạn chưa có tự động hóa nào."));
+        }
+        if let Some(number) = number {
+            let it = all.iter().find(|it| it.number == number).ok_or_else(|| ToolError::Failed(no_such(language)))?;
+            let (what, runs) = (self.0.voice(language, &now).whole(it), runs(it, language, &now));
+            return Ok(say!(language, "Automation {number}: {what}. {runs}", "Tự động hóa {number}: {what}. {runs}"));
         }
         self.0.show(&all, language, &permit);
         let line = |it: &Automation| {

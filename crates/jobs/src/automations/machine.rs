@@ -1,5 +1,7 @@
 //! What an automation makes of a signal. Pure.
 
+use clark_language::when_clock_reads;
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::automation::{Action, Automation, Occurrence, Trigger};
@@ -60,17 +62,18 @@ impl Automation {
     pub fn tick(&mut self, now: &ZonedDateTime) -> Option<Occurrence> {
         let due = self.next.filter(|due| *due <= now.timestamp())?;
         let lately = self.first_after(&(now - STALE)).filter(|at| (due..=now.timestamp()).contains(at));
-        self.next = self.first_after(now);
+        self.aim(now);
         Some(Occurrence { automation: self.number, at: lately.unwrap_or(due), ..Occurrence::default() })
     }
 
     pub fn pause(&mut self) {
-        (self.is_paused, self.next) = (true, None);
+        (self.is_paused, self.next, self.reading) = (true, None, None);
     }
 
     /// What was missed meanwhile is not made up for.
     pub fn resume(&mut self, now: &ZonedDateTime) {
-        (self.is_paused, self.next) = (false, self.first_after(now));
+        self.is_paused = false;
+        self.aim(now);
         self.recent.clear();
     }
 
@@ -78,6 +81,18 @@ impl Automation {
     pub fn is_spent(&self, response: Response) -> bool {
         let is_past = matches!(self.trigger, Trigger::Schedule(_)) && response == Response::Nothing;
         self.is_once && (response == Response::Act || is_past)
+    }
+
+    /// Returns whether its next time has moved.
+    pub fn follow_zone(&mut self, zone: &TimeZone) -> bool {
+        let next = self.reading.and_then(|reading| when_clock_reads(reading, zone)).or(self.next);
+        std::mem::replace(&mut self.next, next) != next
+    }
+
+    fn aim(&mut self, now: &ZonedDateTime) {
+        let is_wall_clock = matches!(&self.trigger, Trigger::Schedule(when) if when.is_wall_clock());
+        self.next = self.first_after(now);
+        self.reading = self.next.filter(|_| is_wall_clock).map(|next| now.time_zone().to_datetime(next));
     }
 
     fn first_after(&self, after: &ZonedDateTime) -> Option<Timestamp> {

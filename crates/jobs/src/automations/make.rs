@@ -126,6 +126,7 @@ impl Make {
             is_paused: false,
             last: None,
             next: None,
+            reading: None,
             recent: Vec::new(),
             offered: None,
         };
@@ -241,7 +242,6 @@ impl TypedTool for Make {
         let put = own.into_iter().chain(this.baseline(&automation).await?).collect();
         this.0.store.change_records(AUTOMATIONS, replaced.iter().map(Automation::key).collect(), put).await?;
         this.0.stirred.notify_one();
-        this.show(std::slice::from_ref(&automation), language, &permit);
 
         let voice = this.voice(language, &now);
         let (cause, action) = (voice.cause(&automation), voice.action(&automation.action));

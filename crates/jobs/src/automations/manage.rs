@@ -9,22 +9,23 @@ use serde::{Deserialize, Serialize};
 
 use super::automation::{Automation, Occurrence};
 use super::machine::Response;
-use super::wording::say;
+use super::wording::{listed, no_such, say};
 use super::{Automations, listing};
 use crate::tasks::Makers;
 
 pub struct Manage(pub Automations);
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
+    #[default]
     Pause,
     Resume,
     Run,
     Delete,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Managing {
     pub action: Change,
@@ -33,6 +34,9 @@ pub struct Managing {
     pub about: Option<String>,
     #[serde(default)]
     pub all: bool,
+    #[serde(default)]
+    #[schemars(skip)]
+    pub newest: bool,
 }
 
 #[async_trait]
@@ -53,20 +57,17 @@ impl TypedTool for Manage {
         let verb = ["pause", "resume", "run", "delete"][managing.action as usize];
         let what = match &chosen[..] {
             [only] => format!("{verb} automation {}: {}", only.number, this.voice(Language::English, &now).whole(only)),
-            all => format!("{verb} all {} automations", all.len()),
+            all => format!("{verb} {}", named(all, Language::English)),
         };
         this.check_asker(Self::NAME, &permit, &what)?;
+        if managing.action == Change::Delete && chosen.len() > 1 {
+            permit.confirm(what, "deleting them cannot be undone")?;
+        }
         if managing.action == Change::Run && this.0.host.lifetime() == Lifetime::OneMessage {
             return Err(ToolError::Refused("automations run only in the daemon, so start it with `clark`".into()));
         }
 
-        let which = match &chosen[..] {
-            [Automation { number, .. }] => say!(language, "automation {number}", "tự động hóa {number}"),
-            all => {
-                let count = all.len();
-                say!(language, "all {count} automations", "cả {count} tự động hóa")
-            }
-        };
+        let which = named(&chosen, language);
         for automation in chosen {
             self.change(automation, managing.action).await?;
             this.0.stirred.notify_one();
@@ -77,6 +78,19 @@ impl TypedTool for Manage {
             Change::Run => say!(language, "I started {which}.", "Đã bắt đầu chạy {which}."),
             Change::Delete => say!(language, "I deleted {which}.", "Đã xóa {which}."),
         })
+    }
+}
+
+fn numbers(all: &[Automation], language: Language) -> String {
+    listed(all.iter().map(|it| it.number.to_string()).collect(), language)
+}
+
+fn named(all: &[Automation], language: Language) -> String {
+    let (numbers, count) = (numbers(all, language), all.len());
+    match count {
+        1 => say!(language, "automation {numbers}", "tự động hóa {numbers}"),
+        ..=listing::MOST_SPOKEN => say!(language, "automations {numbers}", "các tự động hóa {numbers}"),
+        _ => say!(language, "{count} automations", "{count} tự động hóa"),
     }
 }
 
@@ -92,9 +106,12 @@ impl Manage {
             let described = stems(&self.0.voice(it.language(), &now).whole(it));
             managing.number.is_none_or(|number| number == it.number) && about.iter().all(|it| described.contains(it))
         });
-        let numbers = all.iter().map(|it| it.number.to_string()).collect::<Vec<_>>().join(", ");
+        if managing.newest {
+            all.drain(..all.len().saturating_sub(1));
+        }
+        let numbers = numbers(&all, language);
         match all.len() {
-            0 => Err(say!(language, "You have no such automation.", "Bạn không có tự động hóa nào như vậy.")),
+            0 => Err(no_such(language)),
             2.. if !managing.all => Err(say!(
                 language,
                 "That could be any of automations {numbers}. Say it again with the number.",

@@ -17,6 +17,7 @@ mod phrases;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod usual;
 mod wording;
 
 use std::sync::Arc;
@@ -32,7 +33,7 @@ use tokio::sync::{Mutex, Notify};
 
 use crate::Tasks;
 use automation::Automation;
-pub use hooks::{Delivery, HookError, MOST_HOOK_BYTES, Receipt};
+pub use hooks::{DELIVERIES, Delivery, HookError, MOST_HOOK_BYTES, Receipt};
 pub use listing::AutomationInfo;
 
 /// Clones are the same automations.
@@ -99,8 +100,9 @@ impl Pack for Automations {
         }]
     }
 
-    async fn phrase(&self, sentence: &str, _asked: Option<&Value>) -> Option<Phrase> {
-        phrases::read(sentence, &self.0.host.now())
+    async fn phrase(&self, sentence: &str, asked: Option<&Value>) -> Option<Phrase> {
+        let now = self.0.host.now();
+        asked.and_then(|making| phrases::with_time(making, sentence, &now)).or_else(|| phrases::read(sentence, &now))
     }
 
     async fn take_back(&self, turn: &TurnId) -> Option<Phrase> {
@@ -108,7 +110,18 @@ impl Pack for Automations {
         Some(phrases::delete(made.number))
     }
 
+    async fn follow_zone(&self) -> Result<(), StoreError> {
+        let _changing = self.0.changing.lock().await;
+        let (mut moved, now) = (self.all().await?, self.0.host.now());
+        moved.retain_mut(|automation| automation.follow_zone(now.time_zone()));
+        if moved.is_empty() {
+            return Ok(());
+        }
+        self.0.host.change(Vec::new(), moved.iter().map(Automation::record).collect()).await
+    }
+
     async fn restored(&self) -> Result<(), StoreError> {
+        self.follow_zone().await?;
         for automation in self.all().await? {
             // A folder that is away keeps what it was known to hold.
             let known = self.baseline(&automation).await.ok().flatten();

@@ -2,35 +2,21 @@
 
 use std::sync::LazyLock;
 
-use clark_language::{Grammar, Match, Sentence, When, as_written, parse_number};
+use clark_language::{Grammar, Language, Match, Sentence, When, as_written, parse_number};
 use clark_pack::{Phrase, TypedTool, asked_categories};
 use clark_protocol::Category;
 use jiff::ZonedDateTime;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::conditions::{Day, Field, hours};
+use super::conditions::{Day, hours};
 use super::listing::List;
 use super::make::{Kind, Make, Making};
 use super::manage::{Change, Manage, Managing};
+use super::usual::{FILE_KINDS, HAPPENINGS, Happening};
+use super::wording::say;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("phrases.grammar")]));
-
-const GLOBS: [(&str, &str); 4] = [
-    ("papers", "*.{doc,docx,odt}"),
-    ("images", "*.{jpg,jpeg,png,gif,heic,webp}"),
-    ("videos", "*.{mp4,mov,mkv,webm,avi}"),
-    ("sheets", "*.{xlsx,xls,ods,csv}"),
-];
-const EVENTS: [(&str, &str); 8] = [
-    ("pr_opened", "pull_request.opened"),
-    ("pr_merged", "pull_request.closed"),
-    ("issue", "issues.opened"),
-    ("pushed", "push"),
-    ("starred", "star.created"),
-    ("released", "release.published"),
-    ("commented", "issue_comment.created"),
-    ("failed", "workflow_run.completed"),
-];
 
 pub fn read(text: &str, now: &ZonedDateTime) -> Option<Phrase> {
     let said = Said::new(text)?;
@@ -38,24 +24,49 @@ pub fn read(text: &str, now: &ZonedDateTime) -> Option<Phrase> {
     if GRAMMAR.accepts("listing", &said.sentence) {
         return Some(Phrase::Call { tool: List::NAME, arguments: json!({}) });
     }
-    if let Some(found) = GRAMMAR.read("managing", &Sentence::new(&said.masked.replace('#', " "))?.without_fillers()) {
+    let numbered = Sentence::new(&said.masked.replace('#', " "))?.without_fillers();
+    if let Some(found) = GRAMMAR.read("managing", &numbered) {
         return managing(&found).map(manage);
+    }
+    if let Some(found) = GRAMMAR.read("inquiring", &numbered) {
+        return Some(Phrase::Call { tool: List::NAME, arguments: json!({ "number": number(&found)? }) });
     }
     if let Some(found) = read("unwatching") {
         let about = said.folder(&found).filter(|folder| is_folder(&found) && !folder.is_empty())?;
-        return Some(manage(Managing { action: Change::Pause, number: None, about: Some(about), all: true }));
+        return Some(manage(Managing { action: Change::Pause, about: Some(about), all: true, ..Managing::default() }));
     }
-    let making = match read("on_signal") {
-        Some(found) => said.on_signal(&found)?,
-        None => said.on_schedule(&read("on_schedule")?, now)?,
-    };
+    if let Some(found) = read("on_signal") {
+        return make(&said.on_signal(&found)?);
+    }
+    let making = said.on_schedule(&read("on_schedule")?)?;
+    let on = making.on.as_deref()?;
+    if When::parse(on, now).is_some() {
+        return make(&making);
+    }
+    // It lacks only its time of day.
+    ["9 am", "9 giờ sáng"].into_iter().find_map(|time| joined(on, time, now))?;
+    Some(Phrase::Ask { question: say!(Language::of(text), "At what time?", "Lúc mấy giờ?"), state: json!(making) })
+}
+
+/// The automation that lacked a time of day, if this is one.
+pub fn with_time(making: &Value, text: &str, now: &ZonedDateTime) -> Option<Phrase> {
+    let (making, said) = (Making::deserialize(making).ok()?, Said::new(text)?);
+    let time = said.written(&GRAMMAR.read("answering", &said.sentence)?, "answer")?;
+    make(&Making { on: Some(joined(making.on.as_deref()?, &time, now)?), ..making })
+}
+
+fn joined(days: &str, time: &str, now: &ZonedDateTime) -> Option<String> {
+    ["at", "lúc"].into_iter().map(|at| format!("{days} {at} {time}")).find(|on| When::parse(on, now).is_some())
+}
+
+fn make(making: &Making) -> Option<Phrase> {
     let mut arguments = json!(making);
     arguments.as_object_mut()?.retain(|_, value| !value.is_null());
     Some(Phrase::Call { tool: Make::NAME, arguments })
 }
 
 pub fn delete(number: u64) -> Phrase {
-    manage(Managing { action: Change::Delete, number: Some(number), about: None, all: false })
+    manage(Managing { action: Change::Delete, number: Some(number), ..Managing::default() })
 }
 
 fn manage(managing: Managing) -> Phrase {
@@ -76,11 +87,20 @@ fn managing(found: &Match) -> Option<Managing> {
     use Change::*;
     let changes =
         [("pause", Pause), ("off", Pause), ("resume", Resume), ("on", Resume), ("run", Run), ("delete", Delete)];
-    let number = match found.get("which_number") {
-        Some(number) => Some(parse_number(&number).filter(|number| number.fract() == 0.0)? as u64),
+    Some(Managing {
+        action: first(found, &changes)?,
+        number: if found.has("numbered") { Some(number(found)?) } else { None },
+        about: found.get("about"),
+        all: found.has("every_one"),
+        newest: found.has("newest"),
+    })
+}
+
+fn number(found: &Match) -> Option<u64> {
+    match found.get("which_number") {
+        Some(number) => parse_number(&number).filter(|number| number.fract() == 0.0).map(|number| number as u64),
         None => first(found, &[("two", 2), ("four", 4)]),
-    };
-    Some(Managing { action: first(found, &changes)?, number, about: found.get("about"), all: found.has("every_one") })
+    }
 }
 
 /// A sentence in which each path is one word, so that its parts are not taken for the request's.
@@ -121,10 +141,10 @@ impl<'a> Said<'a> {
         Making { remind: self.written(found, "text"), task, allow, ..Making::default() }
     }
 
-    fn on_schedule(&self, found: &Match, now: &ZonedDateTime) -> Option<Making> {
+    fn on_schedule(&self, found: &Match) -> Option<Making> {
         let on = self.written(found, "timing").or_else(|| self.written(found, "repeat"))?;
         let is_work = GRAMMAR.accepts("technical", &Sentence::new(&found.get("goal")?)?);
-        (is_work && When::parse(&on, now).is_some()).then(|| Making { on: Some(on), ..self.acting(found) })
+        is_work.then(|| Making { on: Some(on), ..self.acting(found) })
     }
 
     fn on_signal(&self, found: &Match) -> Option<Making> {
@@ -143,11 +163,8 @@ impl<'a> Said<'a> {
         } else if found.has("hook") || found.has("new_hook") {
             Some(Making { trigger: Kind::Webhook, ..making })
         } else if found.has("github_signal") {
-            let field =
-                |path: &str, equals: Value| vec![Field { path: path.into(), equals: Some(equals), contains: None }];
-            let merged = found.has("pr_merged").then(|| field("pull_request.merged", true.into()));
-            let fields = merged.or(found.has("failed").then(|| field("workflow_run.conclusion", "failure".into())));
-            let on = first(found, &EVENTS).map(String::from);
+            let usual = HAPPENINGS.iter().find(|usual| found.has(usual.rule));
+            let (on, fields) = (usual.map(|usual| usual.event.into()), usual.and_then(Happening::fields));
             Some(Making { trigger: Kind::Github, on, fields, ..making })
         } else {
             self.in_folder(found, making)
@@ -177,7 +194,7 @@ impl<'a> Said<'a> {
         Some(Making {
             trigger,
             on: Some(self.folder(found)?),
-            glob: ending.or(first(found, &GLOBS).map(String::from)),
+            glob: ending.or(FILE_KINDS.iter().find(|kind| found.has(kind.rule)).map(|kind| kind.glob.into())),
             ..making
         })
     }

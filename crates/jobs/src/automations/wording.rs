@@ -11,6 +11,7 @@ use super::automation::{Action, Automation, Occurrence, Trigger, Watch};
 use super::conditions::{Conditions, Day, Field};
 use super::machine::{Response, STALE};
 use super::scan::MOST_FILES;
+use super::usual::{FILE_KINDS, Happening};
 
 const MOST_QUOTED_LETTERS: usize = 120;
 
@@ -37,6 +38,20 @@ pub fn quoted(text: &str) -> String {
     text.char_indices().nth(MOST_QUOTED_LETTERS).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+pub fn listed(items: Vec<String>, language: Language) -> String {
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => {
+            let others = others.join(", ");
+            say!(language, "{others} and {last}", "{others} và {last}")
+        }
+        _ => items.concat(),
+    }
+}
+
+pub fn no_such(language: Language) -> String {
+    say!(language, "You have no such automation.", "Bạn không có tự động hóa nào như vậy.")
+}
+
 pub fn moment(at: Timestamp, now: &ZonedDateTime, language: Language) -> String {
     say_moment(now.time_zone().to_datetime(at), now, language)
 }
@@ -60,6 +75,7 @@ impl Voice<'_> {
             true => say!(language, "the next time", "lần tới khi"),
             false => say!(language, "whenever", "mỗi khi"),
         };
+        let mut conditions = automation.conditions.clone();
         let trigger = match &automation.trigger {
             Trigger::Schedule(schedule) => schedule.say(self.now, language),
             Trigger::Timer { name: None } => say!(language, "{when} a timer ends", "{when} một hẹn giờ kết thúc"),
@@ -78,14 +94,22 @@ impl Voice<'_> {
                 }
             }
             Trigger::Webhook(_) => say!(language, "{when} its webhook is called", "{when} webhook của nó được gọi"),
-            Trigger::Github { event, .. } => {
-                let event = event.as_ref().map_or(say!(language, "anything", "bất kỳ sự kiện nào"), |event| {
-                    format!("“{}”", event.replace(['_', '.'], " "))
-                });
-                say!(language, "{when} GitHub reports {event}", "{when} GitHub báo {event}")
+            Trigger::Github { event: None, .. } => {
+                say!(language, "{when} anything happens on GitHub", "{when} có bất kỳ sự kiện nào trên GitHub")
             }
+            Trigger::Github { event: Some(event), .. } => match Happening::of(event, &conditions.fields) {
+                Some(usual) => {
+                    conditions.fields.clear();
+                    let what = usual.words[usize::from(language == Vietnamese)];
+                    say!(language, "{when} {what} on GitHub", "{when} {what} trên GitHub")
+                }
+                None => {
+                    let event = event.replace(['_', '.'], " ");
+                    say!(language, "{when} GitHub reports “{event}”", "{when} GitHub báo “{event}”")
+                }
+            },
         };
-        [trigger].into_iter().chain(self.conditions(&automation.conditions)).collect::<Vec<_>>().join(", ")
+        [trigger].into_iter().chain(self.conditions(&conditions)).collect::<Vec<_>>().join(", ")
     }
 
     pub fn action(&self, action: &Action) -> String {
@@ -95,7 +119,7 @@ impl Voice<'_> {
             Action::Remind { text: Some(text) } => say!(language, "remind you: “{text}”", "nhắc bạn: “{text}”"),
             Action::Task { goal, folder, mandate } => {
                 let may = mandate.categories.iter().map(|category| self.may(*category));
-                let (may, folder) = (self.listed(may.collect()), self.path(folder));
+                let (may, folder) = (listed(may.collect(), language), self.path(folder));
                 say!(
                     language,
                     "start a task in {folder} that may {may}: “{goal}”",
@@ -112,7 +136,8 @@ impl Voice<'_> {
             days if days == Day::WORKING => Some(say!(language, "on weekdays", "vào ngày thường")),
             days if days == Day::WEEKEND => Some(say!(language, "at weekends", "vào cuối tuần")),
             days => {
-                let days = self.listed(days.iter().map(|day| say_weekday(day.weekday(), language).into()).collect());
+                let days =
+                    listed(days.iter().map(|day| say_weekday(day.weekday(), language).into()).collect(), language);
                 Some(say!(language, "on {days}", "vào {days}"))
             }
         };
@@ -121,7 +146,7 @@ impl Voice<'_> {
         let field = |Field { path, equals, contains }: &Field| {
             let equals = equals.iter().map(|value| say!(language, "is {value}", "là {value}"));
             let contains = contains.iter().map(|part| say!(language, "contains “{part}”", "chứa “{part}”"));
-            let (path, test) = (path.replace(['_', '.'], " "), self.listed(equals.chain(contains).collect()));
+            let (path, test) = (path.replace(['_', '.'], " "), listed(equals.chain(contains).collect(), language));
             plain(&say!(language, "if {path} {test}", "nếu {path} {test}"))
         };
         days.into_iter().chain(hours).chain(fields.iter().map(field)).collect()
@@ -129,6 +154,9 @@ impl Voice<'_> {
 
     fn file(&self, glob: Option<&str>) -> String {
         let Some(glob) = glob else { return say!(self.language, "a file", "tệp") };
+        if let Some(kind) = FILE_KINDS.iter().find(|kind| kind.glob == glob) {
+            return kind.words[usize::from(self.language == Vietnamese)].into();
+        }
         let endings = glob.strip_prefix("*.").map(|endings| endings.trim_matches(['{', '}']).to_uppercase());
         match endings.filter(|endings| endings.chars().all(|it| it.is_alphanumeric() || it == ',')) {
             Some(endings) => {
@@ -149,16 +177,6 @@ impl Voice<'_> {
             Category::Financial => say!(language, "ask to spend money", "xin chi tiền"),
             Category::Communication => say!(language, "send messages", "gửi tin nhắn"),
             Category::MediaCapture => say!(language, "record sound or pictures", "ghi âm hoặc ghi hình"),
-        }
-    }
-
-    fn listed(&self, items: Vec<String>) -> String {
-        match items.split_last() {
-            Some((last, others)) if !others.is_empty() => {
-                let others = others.join(", ");
-                say!(self.language, "{others} and {last}", "{others} và {last}")
-            }
-            _ => items.concat(),
         }
     }
 

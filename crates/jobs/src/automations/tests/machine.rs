@@ -22,6 +22,7 @@ fn task(number: u64, trigger: Trigger, now: &ZonedDateTime) -> Automation {
         is_paused: false,
         last: None,
         next: None,
+        reading: None,
         recent: Vec::new(),
         offered: None,
     };

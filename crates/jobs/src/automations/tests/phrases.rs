@@ -17,7 +17,7 @@ fn meaning(text: &str) -> String {
             Value::Array(items) => items.iter().flat_map(flat).collect(),
             Value::Object(fields) => {
                 let named = |(name, value): (&String, &Value)| match (&**name, value) {
-                    ("once" | "all", Value::Bool(true)) => vec![name.clone()],
+                    ("once" | "all" | "newest", Value::Bool(true)) => vec![name.clone()],
                     ("task", Value::String(goal)) => vec![format!("do {goal}")],
                     _ => flat(value),
                 };
@@ -27,7 +27,10 @@ fn meaning(text: &str) -> String {
         }
     }
     match read(text, &TUESDAY.parse().unwrap()) {
-        Some(Phrase::Call { tool: "list_automations", .. }) => "list".into(),
+        Some(Phrase::Call { tool: "list_automations", arguments }) => {
+            [vec!["list".into()], flat(&arguments)].concat().join(" | ")
+        }
+        Some(Phrase::Ask { question, .. }) => question,
         Some(Phrase::Call { arguments, .. }) => flat(&arguments).join(" | "),
         _ => "-".into(),
     }

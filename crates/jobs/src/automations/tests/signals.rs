@@ -1,3 +1,6 @@
+use std::sync::Arc;
+use std::time::Duration;
+
 use clark_pack::{News, Pack, Phrase, Signal, ToolError};
 use clark_protocol::{Author, Input, Manner, TurnId};
 use serde_json::{Value, json};
@@ -173,4 +176,51 @@ async fn what_cannot_work_is_refused_with_the_reason() {
         assert!(said.contains(reason), "{said}");
     }
     assert_eq!(home.pack.list().await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_time_of_day_follows_the_zone_and_an_interval_does_not() {
+    let home = Home::new();
+    home.say("every day at 6 pm, run the tests").await;
+    home.say("every 5 hours, run the linter").await;
+    let schedule = tokio::spawn(crate::run(home.shared.clone(), vec![Arc::new(home.pack.clone())]));
+    for (now, six) in [("2027-03-09T17:05+09:00[+09:00]", "09:00"), ("2027-03-09T08:05+00:00[UTC]", "18:00")] {
+        let mut changes = home.shared.store.watch_records();
+        home.time.set(now.parse().unwrap());
+        tokio::time::timeout(Duration::from_secs(20), changes.changed()).await.unwrap().unwrap();
+        let next: Vec<_> = home.pack.list().await.unwrap().iter().map(|it| it.next_run.unwrap().to_string()).collect();
+        assert_eq!(next, [format!("2027-03-09T{six}:00Z"), "2027-03-09T13:05:00Z".into()]);
+    }
+    schedule.abort();
+}
+
+#[tokio::test]
+async fn a_missing_time_of_day_is_asked_for() {
+    let home = Home::new();
+    let Some(Phrase::Ask { state, .. }) = home.pack.phrase("Every Monday, run the tests", None).await else { panic!() };
+    assert_eq!(home.pack.phrase("What is the time?", Some(&state)).await, None);
+    let Some(Phrase::Call { arguments, .. }) = home.pack.phrase("At 7.30 p.m., please.", Some(&state)).await else {
+        panic!()
+    };
+    assert!(
+        home.make(arguments).await.unwrap().starts_with("Automation 1: every Monday at 7:30 PM, I'll start a task")
+    );
+    let said = home.say("when does automation 1 run?").await;
+    assert!(said.ends_with("“run the tests”. It has not run yet. The next time is on Monday at 7:30 PM."), "{said}");
+}
+
+#[tokio::test]
+async fn several_are_named_and_deleting_them_asks_first() {
+    let mut home = Home::new();
+    assert!(
+        home.say("tell me when a PR is merged").await.contains("whenever a pull request is merged on GitHub, I'll")
+    );
+    assert!(home.say("tell me when a photo lands in Downloads").await.contains("whenever a picture appears"));
+    home.say("tell me when a PDF lands in Downloads").await;
+    assert_eq!(home.say("stop watching Downloads").await, "I paused automations 2 and 3.");
+    assert_eq!(home.say("delete the last automation").await, "I deleted automation 3.");
+    let asked = card(home.hear(&input("delete all automations")).await);
+    assert_eq!((&*asked.what, home.pack.list().await.unwrap().len()), ("delete automations 1 and 2", 2));
+    home.approved = Some(asked.digest);
+    assert_eq!(home.say("delete all automations").await, "I deleted automations 1 and 2.");
 }
