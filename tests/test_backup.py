@@ -17,6 +17,7 @@ import pytest
 from browser import link, open_view
 from harness import BINARY, Clark, command, eventually, notices, plant_notices
 from playwright.sync_api import expect
+from test_automations import hook
 
 MANIFEST = {"clark-backup.json": json.dumps({"format": 1, "secrets": []}).encode()}
 
@@ -70,7 +71,10 @@ def test_a_restore_can_be_taken_back_and_a_backup_overwrites_nothing(clark, save
 def test_secrets_go_only_when_asked_for_and_tokens_never(daemon, tmp_path, model):
     store = [BINARY, "secret", "set", "SHOP_KEY", "--purpose", "the shop", "--for", "curl"]
     subprocess.run(store, env=daemon.env, input=b"sesame-0451", check=True)
-    assert "SHOP_KEY" in daemon.run("backup", "plain").stdout
+    profile = '[profiles.{}]\nmodel = "a"\nmodel_url = "{}"\nmodel_key = "sesame-{}"\n'
+    settings = 'model_key = "sesame-1"\n' + profile.format("same", model.url, 2) + profile.format("moved", model.url, 3)
+    (config := daemon.home / "config.toml").write_text(settings)
+    assert "SHOP_KEY, model_key, profiles.same.model_key, profiles.moved" in daemon.run("backup", "plain").stdout
     with tarfile.open(daemon.workspace / "plain") as tar:
         everything = b"".join(tar.extractfile(entry).read() for entry in tar)
     assert b"sesame" not in everything
@@ -80,6 +84,11 @@ def test_secrets_go_only_when_asked_for_and_tokens_never(daemon, tmp_path, model
     other.run("restore", daemon.workspace / "whole")
     assert other.run("secret", "list").stdout == "SHOP_KEY\tcurl\tthe shop\n"
     assert "neither kept nor sent" in other.run("ask", "is it sesame-0451?").stderr
+    assert (other.home / "config.toml").read_text() == settings == config.read_text()
+    # The present keys stay, but none goes to a server that it was not meant for.
+    (other.home / "config.toml").write_text(f"{model.url}/other".join(settings.rsplit(model.url, 1)))
+    other.run("restore", daemon.workspace / "plain")
+    assert re.findall(r"sesame-(\d)", (other.home / "config.toml").read_text()) == ["1", "2"]
 
 
 def test_a_running_daemon_and_its_view_carry_on_and_nothing_old_happens_again(daemon, context, model):
@@ -114,18 +123,21 @@ def test_a_running_daemon_and_its_view_carry_on_and_nothing_old_happens_again(da
     assert len(model.requests) == asked
 
 
-def test_a_reminder_and_a_watched_folder_do_not_speak_again(clark):
+def test_a_reminder_a_watched_folder_and_a_webhook_do_not_speak_again(clark):
     clark.start()
     (folder := clark.user / "Downloads").mkdir()
     clark.run("ask", "When a PDF appears in Downloads, tell me")
+    clark.run("ask", "Create a webhook")
     clark.run("ask", "remind me in 2 seconds to stretch")
     clark.run("backup", "saved")
+    assert (post := hook(clark, 2))(b"Done").status == 202
     (folder / "first.pdf").write_text("x")
-    eventually(lambda: len(notices(clark)) == 2)
+    eventually(lambda: len(notices(clark)) == 3)
     clark.close()
-    assert clark.run("restore", "saved").returncode == 0
+    assert "Automations that are on: 2." in clark.run("restore", "saved").stdout
     printed = clark.output()
     clark.start()
+    assert post(b"Done").json()["status"] == "duplicate"
     (folder / "second.pdf").write_text("x")
     eventually(lambda: "second.pdf" in clark.output())
     assert not re.search("first.pdf|stretch", clark.output().removeprefix(printed))

@@ -1,6 +1,7 @@
 //! Backups. They go through the files of `CLARK_HOME`, which only the person can reach, and through no route.
 
 pub mod archive;
+pub mod keys;
 pub mod swap;
 
 use std::fs::{self, File, TryLockError};
@@ -43,12 +44,21 @@ pub fn gather(from: &Path, into: &Path) -> Result<()> {
     Ok(())
 }
 
+pub struct Prepared {
+    pub secrets: Vec<Secret>,
+    /// How many of its automations are on.
+    pub automations: usize,
+}
+
 /// Unpacks a backup, or copies a safety copy, beside what is in use; checks it; and makes it ready to take over.
-pub async fn prepare(source: &Path, home: &Home, staged: &Home) -> Result<Vec<Secret>> {
+pub async fn prepare(source: &Path, home: &Home, staged: &Home) -> Result<Prepared> {
     let secrets = match source.is_dir() {
         true => gather(source, staged.folder()).map(|()| Vec::new())?,
         false => archive::unpack(source, staged.folder())?,
     };
+    if !source.is_dir() {
+        keys::carry_over(&home.config(), &staged.config())?;
+    }
     staged.open_private(CONFIG)?.sync_all()?;
     let store = match Store::open_if_sound(staged.folder()).await {
         Err(StoreError::Newer(_)) => bail!(archive::NEWER),
@@ -57,10 +67,13 @@ pub async fn prepare(source: &Path, home: &Home, staged: &Home) -> Result<Vec<Se
     let config = Config::load(staged).context("its settings cannot be used")?;
     // Restoring must not open a microphone that the person has closed.
     store.carry_over(home.folder(), clark_microphone::NAME).await?;
+    // Nor make a webhook's delivery new again.
+    store.carry_over(home.folder(), clark_jobs::DELIVERIES).await?;
     let assistant = Assistant::new(store.clone(), staged, Controls { config, screens: None })?;
     assistant.conductor.pass_over_the_past().await?;
     assistant.inbox.file_silently().await?;
+    let automations = assistant.conductor.automations().list().await?.iter().filter(|it| !it.paused).count();
     store.close().await?;
     File::open(staged.folder().join(DATABASE))?.sync_all()?;
-    Ok(secrets)
+    Ok(Prepared { secrets, automations })
 }
