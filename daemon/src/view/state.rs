@@ -93,5 +93,5 @@ fn cause(status: &Status) -> String {
 }
 
 pub fn capitalised(phrase: &str) -> String {
-    phrase.split(' ').map(html::with_capital).collect::<Vec<_>>().join(" ")
+    phrase.split(' ').map(clark_widgets::capitalised).collect::<Vec<_>>().join(" ")
 }

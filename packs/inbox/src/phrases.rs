@@ -47,6 +47,7 @@ pub async fn read(inbox: &Inbox, text: &str, asked: Option<&Value>) -> Option<Ph
     }
     match () {
         () if is(&["missed"]) => call::<Read>(json!({ "only_unread": true })),
+        () if is(&["read_newest"]) => call::<Read>(json!({ "only_newest": true })),
         () if is(&["show", "read"]) => {
             call::<Read>(json!({ "show": found.has("show"), "only_unread": found.has("fresh") }))
         }

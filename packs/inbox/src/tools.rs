@@ -26,6 +26,9 @@ pub struct Reading {
     /// Leave out the notices that have been read out before.
     #[serde(default)]
     only_unread: bool,
+    #[serde(default)]
+    #[schemars(skip)]
+    only_newest: bool,
     /// Open it on the screen too.
     #[serde(default)]
     show: bool,
@@ -45,11 +48,17 @@ impl TypedTool for Read {
         Ok(vec![Effect::new(Category::Read, "the inbox")])
     }
 
-    async fn run(&self, Reading { only_unread, show }: Reading, permit: Permit) -> Result<String, ToolError> {
+    async fn run(
+        &self,
+        Reading { only_unread, only_newest, show }: Reading,
+        permit: Permit,
+    ) -> Result<String, ToolError> {
         let (inbox, asked) = (&self.0, permit.asked());
         let mut notices = inbox.notices().await?;
         notices.retain(|notice| notice.dismissed.is_none());
-        let numbered = (1..).zip(&notices).filter(|(_, notice)| !(only_unread && notice.read_at.is_some()));
+        let wanted = if only_newest { 1 } else { notices.len() };
+        let numbered =
+            (1..).zip(&notices).take(wanted).filter(|(_, notice)| !(only_unread && notice.read_at.is_some()));
         let read: Vec<_> = numbered.clone().take(MOST_READ).collect();
         let more = numbered.skip(MOST_READ).filter(|(_, notice)| notice.read_at.is_none()).count();
         if asked.author == Author::Person {

@@ -4,10 +4,11 @@ use clark_protocol::Category;
 use clark_sandbox::Kind;
 use clark_secrets::About;
 use clark_store::{Audited, Basis, Outcome};
+use clark_widgets::capitalised;
 use maud::{Markup, html};
 
 use super::form::{Form, pairs, row};
-use super::{moment, with_capital};
+use super::moment;
 use crate::settings::{MODES, Settings, rule_key};
 
 const MOST_LISTED: usize = 30;
@@ -57,7 +58,7 @@ pub fn control(settings: &Settings, sandbox: Kind, secrets: &[About], audit: &[A
                 @for Audited { at, tool, categories, outcome, .. } in audit.iter().filter(ran).take(MOST_LISTED) {
                     div.entry {
                         span {
-                            strong { (with_capital(&tool.replace('_', " "))) }
+                            strong { (capitalised(&tool.replace('_', " "))) }
                             small { (categories.iter().map(|it| in_words(*it)).collect::<Vec<_>>().join(", ")) }
                         }
                         span { (format!("{outcome:?}")) small { (moment(*at)) } }
@@ -70,5 +71,5 @@ pub fn control(settings: &Settings, sandbox: Kind, secrets: &[About], audit: &[A
 }
 
 fn in_words(category: Category) -> String {
-    with_capital(&category.name().replace('-', " "))
+    capitalised(&category.name().replace('-', " "))
 }

@@ -27,14 +27,9 @@ fn moment(at: jiff::Timestamp) -> String {
     at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b, %H:%M").to_string()
 }
 
-pub fn with_capital(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 /// Errors are written as clauses, for the command line.
 pub fn sentence(clause: &str) -> String {
     let clause = clause.trim_end_matches('.');
     let opens_with_name = clause.split(' ').next().is_some_and(|word| word.contains(['/', '_']));
-    format!("{}.", if opens_with_name { clause.into() } else { with_capital(clause) })
+    format!("{}.", if opens_with_name { clause.into() } else { clark_widgets::capitalised(clause) })
 }
