@@ -1,10 +1,12 @@
 //! A model that the person's settings hold to less than it could take.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_protocol::DataClass;
 
+use crate::fit::fit;
 use crate::model::Outputs;
 use crate::{Capacity, Model, ModelError, Request};
 
@@ -15,6 +17,12 @@ pub struct Limited {
     pub model: Arc<dyn Model>,
     pub tokens: Option<usize>,
     pub sees: DataClass,
+}
+
+impl Limited {
+    fn fitted<'a>(&self, request: &'a Request) -> Cow<'a, Request> {
+        self.tokens.map_or(Cow::Borrowed(request), |tokens| fit(request, tokens))
+    }
 }
 
 #[async_trait]
@@ -30,11 +38,11 @@ impl Model for Limited {
     }
 
     async fn stream(&self, request: &Request) -> Result<Outputs, ModelError> {
-        self.model.stream(request).await
+        self.model.stream(&self.fitted(request)).await
     }
 
     async fn prepare(&self, request: &Request) {
-        self.model.prepare(request).await;
+        self.model.prepare(&self.fitted(request)).await;
     }
 
     async fn check(&self) -> Result<(), ModelError> {

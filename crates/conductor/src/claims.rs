@@ -41,6 +41,10 @@ mod tests {
             "No problem, I'll remind you at noon.",
             "Timer set for 5 minutes.",
             "I have turned the kitchen lights off.",
+            "Added eggs to the list.",
+            "Milk is now on your list.",
+            "All set, the alarm will go off at 7.",
+            "Your meeting was successfully rescheduled.",
             "Got it. I'll remember that.",
             "Vâng, tôi đã gửi thư cho anh Nam.",
         ];
@@ -59,6 +63,8 @@ mod tests {
         for reply in talk {
             assert_eq!(correction("see to it", reply), None, "{reply}");
         }
+        assert!(correction("When the post comes, remind me", "I'll remind you.").is_some());
+        assert!(correction("How about a timer?", "I've set a timer.").is_some());
         assert_eq!(correction("Did you set my alarm?", "Yes, I set the alarm for seven."), None);
         assert_eq!(correction("Write a short story", "It was dark. I turned the lamp on. I paid him."), None);
     }

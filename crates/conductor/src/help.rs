@@ -16,7 +16,9 @@ use crate::undo::Nothing;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("help.grammar")]));
 
-const MOST_SPOKEN: usize = 8;
+const MOST_SPOKEN: usize = 9;
+/// What people ask for most is named first. The packs' own order is that in which their phrases are tried.
+const LEADING: [&str; 6] = ["clock", "lists", "notes", "weather", "memory", "calculator"];
 
 const NAME: &str = "help";
 
@@ -52,7 +54,9 @@ impl TypedTool for Help {
 
     async fn run(&self, _: Nothing, permit: Permit) -> Result<String, ToolError> {
         let (shared, language) = (Shared::turn_of(&self.0, &permit)?.0, Language::of(&permit.asked().text));
-        let abilities = shared.packs.iter().flat_map(|pack| pack.abilities());
+        let mut packs: Vec<_> = shared.packs.iter().collect();
+        packs.sort_by_key(|pack| LEADING.iter().position(|name| *name == pack.name()).unwrap_or(LEADING.len()));
+        let abilities = packs.iter().flat_map(|pack| pack.abilities());
         let lines: Vec<_> = abilities.map(|it| if language == English { it.english } else { it.vietnamese }).collect();
         let items: Vec<_> = lines.iter().map(|[topic, example]| json!({ "label": topic, "value": example })).collect();
         let title = if language == English { "Things to say" } else { "Bạn có thể nói" };
@@ -62,11 +66,11 @@ impl TypedTool for Help {
             lines.iter().take(MOST_SPOKEN).map(|[topic, _]| topic.to_lowercase()).collect::<Vec<_>>().join(", ");
         Ok(match language {
             English => format!(
-                "I can help with {topics}, and more. With a language model I also answer questions, and work with files, \
+                "I can help with {topics} and more. With a language model I also answer questions, and work with files, \
                  commands and web pages. There are examples on the screen."
             ),
             Vietnamese => format!(
-                "Tôi giúp được về {topics}, và nhiều việc khác. Khi có mô hình ngôn ngữ, tôi còn trả lời câu hỏi và làm \
+                "Tôi có thể giúp bạn với {topics} và nhiều việc khác. Khi có mô hình ngôn ngữ, tôi còn trả lời câu hỏi và làm \
                  việc với tệp, lệnh, trang web. Ví dụ có trên màn hình."
             ),
         })

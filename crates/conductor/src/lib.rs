@@ -22,6 +22,7 @@ mod refusal;
 mod repeat;
 mod restored;
 mod route;
+mod steps;
 mod think;
 mod turn;
 mod undo;
@@ -34,7 +35,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use clark_agent::Model;
 use clark_jobs::{Automations, Tasks};
 use clark_pack::{Gate, Pack, Permit, StoreError, Surroundings, Tool, ToolError, tool};
-use clark_protocol::{ConversationId, EndpointId, Input, Reply, TurnId};
+use clark_protocol::{ConversationId, DataClass, EndpointId, Input, Reply, TurnId};
 use clark_store::StoredCard;
 use futures::stream::BoxStream;
 use jiff::Timestamp;
@@ -73,6 +74,8 @@ struct Shared {
     gate: Gate,
     packs: Vec<Arc<dyn Pack>>,
     tools: Vec<Arc<dyn Tool>>,
+    /// The most private that each pack's tools can find, and at least internal.
+    pack_classes: HashMap<&'static str, DataClass>,
     board: Board,
     tasks: Tasks,
     automations: Automations,
@@ -133,8 +136,12 @@ impl Conductor {
             packs.push(Arc::new(memory::Memories(shared.clone())));
             packs.push(Arc::new(history::History(shared.clone())));
             packs.push(Arc::new(help::Help(shared.clone())));
+            let tools: Vec<_> = packs.iter().map(|pack| pack.tools()).collect();
+            let class =
+                |tools: &Vec<Arc<dyn Tool>>| tools.iter().map(|it| it.class()).fold(DataClass::Internal, Ord::max);
             Shared {
-                tools: packs.iter().flat_map(|pack| pack.tools()).chain(own(shared)).collect(),
+                pack_classes: packs.iter().map(|pack| pack.name()).zip(tools.iter().map(class)).collect(),
+                tools: tools.into_iter().flatten().chain(own(shared)).collect(),
                 board: Board::new(surroundings.clone(), packs.clone()),
                 tasks,
                 automations,

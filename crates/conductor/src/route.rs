@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::calls::{self, Caller};
 use crate::commands::{self, Command};
 use crate::turn::{Conclusion, Turn};
-use crate::{Place, Shared, board, cards, grounds, kept, refusal, repeat, think};
+use crate::{Place, Shared, board, cards, context, grounds, kept, memory, refusal, repeat, think};
 
 /// How long a pack's question stays open, and "that" means the last request.
 const QUESTION_LASTS: SignedDuration = SignedDuration::from_mins(2);
@@ -70,11 +70,13 @@ pub struct Plan {
     /// As in [`clark_protocol::Grounds`].
     pub follows: Option<TurnId>,
     pub agreed_to: Option<String>,
+    /// The turn that made the card or widget whose words this one repeats.
+    pub draws_on: Option<TurnId>,
 }
 
 impl From<Route> for Plan {
     fn from(route: Route) -> Self {
-        Self { route, claim: None, notes: Vec::new(), follows: None, agreed_to: None }
+        Self { route, claim: None, notes: Vec::new(), follows: None, agreed_to: None, draws_on: None }
     }
 }
 
@@ -125,6 +127,11 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
         && let Some(route) = take_back(shared, previous).await
     {
         return Ok(route.into());
+    }
+    if let Some(previous) = &previous
+        && let Some(phrase) = memory::forget_just_said(shared, &input.text, previous).await
+    {
+        return Ok(from_phrase(memory::NAME, phrase).into());
     }
     if commands::is_undo(&input.text) {
         return Ok(Route::Call { tool: "undo".into(), arguments: serde_json::json!({}) }.into());
@@ -224,7 +231,12 @@ pub async fn follow(shared: &Shared, turn: &Turn, request: &Input, route: Route)
             let (words, pending) = repeat::last_said(shared, request).await?;
             turn.host_answer(&words, pending)
         }
-        Route::Ask { question, pending } => turn.host_answer(&question, Some(pending)),
+        Route::Ask { question, pending } => {
+            let class = context::class_of_pack(shared, &pending.pack);
+            let mut conclusion = turn.host_answer(&question, Some(pending));
+            conclusion.messages.iter_mut().for_each(|message| message.class = class);
+            conclusion
+        }
         Route::Call { tool, arguments } => {
             let call = calls::host_call(tool, arguments);
             let result = calls::call(shared, turn, request, &call, Caller::Host, None).await;

@@ -2,28 +2,21 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
-use clark_agent::{Capacity, ModelError, Owed, Request};
-use clark_pack::TypedTool;
-use clark_protocol::{AnsweredBy, Author, Input, Manner, Message, Reply, ToolCall, ToolResult};
+use clark_agent::{ModelError, Owed};
+use clark_protocol::{AnsweredBy, Author, Input, Manner, Message};
 use clark_store::{Ending, StoreError};
 use futures::future::join_all;
-use tokio::sync::watch;
 
 use crate::arrival::{self, Arrival};
-use crate::calls::{self, Caller};
-use crate::context::{self, Block, MoreTools};
+use crate::steps::Steps;
 use crate::turn::{Activity, Conclusion, Turn};
-use crate::{ModelState, Shared, claims, memory, route};
+use crate::{ModelState, Shared, claims, route};
 
 /// How long to wait for an interrupted reply to store what it had said. One inside a slow tool takes longer.
 const SETTLING: Duration = Duration::from_millis(100);
 
 const STOPPED: &str = "(Stopped.)";
 const INTERRUPTED: &str = "(Interrupted.)";
-
-const STEPS: usize = 16;
-const STEPS_IN_A_TASK: usize = 80;
 
 enum Halt {
     NoModel(String),
@@ -39,26 +32,12 @@ pub async fn think(
     request: &Input,
     done: Vec<Message>,
 ) -> Result<Conclusion, StoreError> {
-    let recorded = usize::from(!done.is_empty());
-    if recorded > 0 {
+    if !done.is_empty() {
         shared.surroundings.store.add_messages(request.turn.clone(), done.clone()).await?;
         turn.activity.send_replace(Activity::Model);
     }
     let arrival = arrival::of(&request.text);
-    let mut steps = Steps {
-        shared,
-        turn,
-        request,
-        arrival,
-        capacity: Capacity::default(),
-        blocks: Vec::new(),
-        deletions: shared.surroundings.store.watch_deletions(),
-        has_acted: recorded > 0,
-        taken: done,
-        unrecorded: String::new(),
-        recorded,
-        unsaved: None,
-    };
+    let mut steps = Steps::new(shared, turn, request, arrival, done);
     let work = async {
         // Typing is committed at once, so it can wait to read what the reply that it ends had said.
         if turn.input.manner == Manner::Typed || request.notes.iter().any(|note| note == arrival::STEERING_NOTE) {
@@ -72,12 +51,12 @@ pub async fn think(
         outcome = work => outcome,
         () = interrupted(turn) => Err(Halt::Interrupted),
     };
-    if let Some(error) = steps.unsaved {
+    if let Some(error) = steps.unsaved.take() {
         return Err(error);
     }
 
     // A task is never kept: it fails, and is reported.
-    let untouched = steps.recorded == 0 && steps.unrecorded.is_empty() && turn.waiting.is_none();
+    let untouched = steps.is_untouched() && turn.waiting.is_none();
     let mut conclusion = match outcome {
         Ok(()) => {
             let is_empty_handed = !steps.has_acted && turn.owed() == Owed::Answer;
@@ -99,11 +78,7 @@ pub async fn think(
         Err(Halt::Interrupted) if turn.stop.is_cancelled() => turn.failure(STOPPED),
         Err(Halt::Interrupted) => turn.failure(INTERRUPTED),
     };
-    if !steps.unrecorded.is_empty() {
-        let mut said = Message::from_text(Author::Model, steps.unrecorded);
-        said.class = context::class_of_reply(&said, &steps.blocks);
-        conclusion.messages.insert(0, said);
-    }
+    conclusion.messages.splice(..0, steps.finish().await?);
     Ok(conclusion)
 }
 
@@ -156,102 +131,4 @@ async fn converse(steps: &mut Steps<'_>) -> Result<(), Halt> {
     steps.capacity = model.capacity();
     let request = steps.plan().await.map_err(Halt::Store)?;
     clark_agent::converse(&*model, request, steps).await.map_err(Halt::Model)
-}
-
-struct Steps<'a> {
-    shared: &'a Shared,
-    turn: &'a Turn,
-    request: &'a Input,
-    arrival: Arrival,
-    capacity: Capacity,
-    /// What the model has been shown.
-    blocks: Vec<Block>,
-    deletions: watch::Receiver<()>,
-    /// A call that did more than read has succeeded.
-    has_acted: bool,
-    /// The finished steps, as the model knows them.
-    taken: Vec<Message>,
-    /// The text of the step in progress.
-    unrecorded: String,
-    recorded: usize,
-    unsaved: Option<StoreError>,
-}
-
-impl Steps<'_> {
-    async fn plan(&mut self) -> Result<Request, StoreError> {
-        self.deletions.mark_unchanged();
-        let planned = context::plan(self.shared, self.request, self.arrival, self.capacity, &self.taken).await?;
-        self.blocks = planned.blocks;
-        Ok(planned.request)
-    }
-}
-
-#[async_trait]
-impl clark_agent::Turn for Steps<'_> {
-    async fn text(&mut self, delta: &str) {
-        self.unrecorded.push_str(delta);
-        self.turn.log.push(Reply::Delta { text: delta.into() });
-    }
-
-    async fn run_tool(&mut self, call: &ToolCall) -> ToolResult {
-        let not_run = |why: &str| ToolResult { call: call.id.clone(), text: format!("Not run: {why}."), failed: true };
-        if self.turn.interrupt.is_cancelled() {
-            return not_run("the person interrupted");
-        }
-        if self.turn.owed() == Owed::Nothing {
-            return not_run("the person has yet to answer your question");
-        }
-        let mut result = calls::call(self.shared, self.turn, self.request, call, Caller::Model, None).await;
-        if !result.failed {
-            let began = self.shared.surroundings.store.began_effects(self.request.turn.clone());
-            self.has_acted = self.has_acted || began.await.unwrap_or(true);
-            if memory::is_announced(&call.name) {
-                self.turn.interpose(&format!("{} ", result.text), Owed::Anything);
-                result.text = "Done, and the person has been told. Do not repeat it.".into();
-            }
-        }
-        result
-    }
-
-    async fn revise(&mut self, request: &mut Request) {
-        let wants_tools =
-            self.taken.iter().rev().take(2).flat_map(Message::calls).any(|call| call.name == MoreTools::NAME);
-        if wants_tools || self.deletions.has_changed().unwrap_or(false) {
-            match self.plan().await {
-                Ok(planned) => *request = planned,
-                // The old request may hold what has just been forgotten.
-                Err(_) => (request.context, request.messages) = (String::new(), self.taken.clone()),
-            }
-        }
-    }
-
-    fn most_steps(&self) -> usize {
-        if self.turn.waiting.is_some() { STEPS_IN_A_TASK } else { STEPS }
-    }
-
-    fn owed(&self) -> Owed {
-        self.turn.owed()
-    }
-
-    async fn record(&mut self, mut messages: Vec<Message>) {
-        for message in &mut messages {
-            message.class = context::class_of_reply(message, &self.blocks);
-        }
-        self.taken.extend_from_slice(&messages);
-        messages.extend(self.turn.take_interposed());
-        self.turn.accepted().await;
-        // Writing is not to be interrupted either, or the text would be stored twice.
-        self.turn.activity.send_replace(Activity::Tool);
-        self.unrecorded.clear();
-        self.recorded += 1;
-        if let Err(error) = self.shared.surroundings.store.add_messages(self.turn.input.turn.clone(), messages).await {
-            self.unsaved = Some(error);
-            self.turn.interrupt.cancel();
-        }
-        self.turn.activity.send_replace(Activity::Model);
-        if self.turn.interrupt.is_cancelled() {
-            // The loop is dropped here, before it can ask the model again.
-            std::future::pending().await
-        }
-    }
 }

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::log::Log;
 use crate::refusal::{self, unsaved};
 use crate::route::{Plan, Route};
-use crate::{Exchange, Shared, grounds, locked, patience, route};
+use crate::{Exchange, Shared, context, grounds, locked, patience, route};
 
 const BUG: &str = "Something went wrong inside me. Check the result before you ask again.";
 
@@ -204,7 +204,7 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
     let planned = AssertUnwindSafe(route::plan(shared, &turn.input)).catch_unwind().await;
     let plan = planned.unwrap_or_else(|_| Err(Refusal { cause: RefusalCause::Unavailable, reason: BUG.into() }))?;
     let request = grounds::request(shared, &turn.input, &plan).await.map_err(unsaved)?;
-    let Plan { route, claim, .. } = plan;
+    let Plan { route, claim, draws_on, .. } = plan;
     let is_urgent = route.is_urgent(shared);
     let accept = async {
         turn.reached(Stage::Committed).await;
@@ -217,6 +217,12 @@ async fn take(shared: &Arc<Shared>, turn: &Arc<Turn>) -> Result<Answer, Refusal>
             // Its reading may still be going on, somewhere else.
             (Some(Claim::Card { .. }), true) => drop(shared.hush.send(turn.input.endpoint.clone())),
             (None, true) => {}
+        }
+        if let Some(source) = draws_on
+            && let Err(error) = context::inherit(shared, &request.turn, source).await
+        {
+            // The claim has been made, so the request can no longer be refused.
+            tracing::warn!(%error, "a turn's class was not stored");
         }
         turn.log.push(Reply::Accepted);
         turn.stage.send_replace(Stage::Accepted);

@@ -1,7 +1,7 @@
 //! Turns and their messages.
 
 use clark_protocol::{
-    AnsweredBy, CardAnswer, CardId, ConversationId, EndpointId, Grounds, Input, Message, TurnId, WidgetId,
+    AnsweredBy, CardAnswer, CardId, ConversationId, DataClass, EndpointId, Grounds, Input, Message, TurnId, WidgetId,
 };
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
@@ -128,6 +128,12 @@ impl Store {
     pub async fn reopen_turn(&self, turn: TurnId) -> Result<bool> {
         let reopen = "UPDATE turns SET state = 'open', heard = NULL WHERE id = ? AND state = 'kept'";
         self.run(move |db| Ok(db.execute(reopen, [turn.as_str()])? == 1)).await
+    }
+
+    /// Sets the class of the turn's request.
+    pub async fn classify(&self, turn: TurnId, class: DataClass) -> Result<()> {
+        let request = "UPDATE messages SET class = ? WHERE id = (SELECT min(id) FROM messages WHERE turn = ?)";
+        self.run(move |db| db.execute(request, (Name(class), turn.as_str())).map(drop)).await
     }
 
     pub async fn set_heard(&self, turn: TurnId, offset: usize) -> Result<()> {

@@ -86,7 +86,7 @@ pub struct Switch {
 impl TypedTool for Profiles {
     const NAME: &'static str = "switch_model";
     const DESCRIPTION: &'static str = "Change to another language model by its profile's name, or list the names.";
-    const CUES: &'static str = "model profile llm mô_hình";
+    const CUES: &'static str = "model profile llm brain smarter mô_hình";
     const CLASS: DataClass = DataClass::Public;
     type Arguments = Switch;
 

@@ -22,7 +22,8 @@ pub async fn acted(board: &Board, id: &WidgetId, revision: u32, action: &Value) 
 pub async fn understand(board: &Board, input: &Input) -> Result<Option<Plan>, StoreError> {
     let reading = |widget: &Widget| {
         let action = widget.view.understand(&widget.state, &input.text)?;
-        Some(plan(widget, &action).map_or_else(|why| Route::Say(why).into(), |(plan, _)| plan))
+        let refused = |why| Plan { draws_on: widget.turn.clone(), ..Route::Say(why).into() };
+        Some(plan(widget, &action).map_or_else(refused, |(plan, _)| plan))
     };
     let focused = board.focused(&input.conversation).await?;
     if let Some(plan) = focused.as_ref().and_then(reading) {
@@ -47,9 +48,10 @@ fn plan(widget: &Widget, action: &Action) -> Result<(Plan, String), String> {
         let (id, revision) = (widget.id.clone(), widget.revision);
         (widget.place != Place::Live).then(|| Claim::Widget { id, revision, state: json!(state).to_string() })
     };
-    Ok(match widget.view.act(&widget.state, action).map_err(|error| error.to_string())? {
+    let (plan, words) = match widget.view.act(&widget.state, action).map_err(|error| error.to_string())? {
         Outcome::Changed { state, said } => (Plan { claim: claim(state), ..Route::Say(said.clone()).into() }, said),
         Outcome::Submitted { state, message } => (Plan { claim: claim(state), ..Route::Model.into() }, message),
         Outcome::Call(call) => (Route::Call { tool: call.tool, arguments: call.arguments }.into(), call.words),
-    })
+    };
+    Ok((Plan { draws_on: widget.turn.clone(), ..plan }, words))
 }

@@ -31,6 +31,8 @@ pub struct Widget {
     pub view: Arc<View>,
     pub state: State,
     pub place: Place,
+    /// The turn that showed it, unless it is live.
+    pub turn: Option<TurnId>,
     pub is_sample: bool,
     /// When it was shown; from [`Board::focused`], when it took the focus.
     pub at: Timestamp,
@@ -146,6 +148,7 @@ impl Board {
         };
         Ok(Some(Widget {
             state: stored.state.and_then(|state| serde_json::from_str(&state).ok()).unwrap_or_default(),
+            turn: Some(stored.turn.clone()),
             place: if stored.is_pinned { Place::Pinned } else { Place::Turn(stored.turn) },
             id: stored.id,
             revision: stored.revision,
@@ -165,6 +168,7 @@ async fn live(pack: &dyn Pack) -> Result<Option<Widget>, StoreError> {
             view: Arc::new(view),
             state: State::default(),
             place: Place::Live,
+            turn: None,
             is_sample: false,
             at,
         }

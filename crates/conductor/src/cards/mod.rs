@@ -100,7 +100,10 @@ pub fn hear(shared: &Shared, stored: &StoredCard, input: &Input, previous: Optio
         CardKind::Confirm | CardKind::Approval | CardKind::Secret => Asked::YesOrNo,
         CardKind::Text => Asked::Anything,
     };
-    let again = |among| Some(Route::AskAgain { stored: stored.clone().into(), among }.into());
+    let again = |among| {
+        let route = Route::AskAgain { stored: stored.clone().into(), among };
+        Some(Plan { draws_on: Some(stored.turn.clone()), ..route.into() })
+    };
     let answer = match respond(&asked, text) {
         Response::Chose(options) => CardAnswer::Options(options),
         Response::Yes => match Purpose::of(stored) {
@@ -164,7 +167,7 @@ pub fn answered(stored: &StoredCard, answer: CardAnswer, language: Language) -> 
             Plan { agreed_to, ..for_model(wording::for_model(card, answer)) }
         }
     };
-    Plan { claim: Some(Claim::Card { id: card.id.clone(), answer }), ..plan }
+    Plan { claim: Some(Claim::Card { id: card.id.clone(), answer }), draws_on: Some(stored.turn.clone()), ..plan }
 }
 
 /// Reads the whole card out again, or asks which of `among` was meant.

@@ -9,7 +9,7 @@ use clark_secrets::About;
 use clark_store::{Memory, StoreError, StoredTurn};
 use jiff::SignedDuration;
 
-use super::classes::{Block, class_of_turn, may_see};
+use super::classes::{Block, class_of_pack, class_of_turn, may_see};
 use super::recent::as_heard;
 use crate::{Place, Shared, Widget, outside, words};
 
@@ -120,7 +120,7 @@ pub async fn on_screen(shared: &Shared, input: &Input, bytes: usize) -> Result<O
         return Ok(None);
     };
     let (widget, class) = if place == Place::Live {
-        (String::new(), Internal)
+        (String::new(), class_of_pack(shared, id.as_str()))
     } else {
         let Some(stored) = store.widget(id.clone()).await? else { return Ok(None) };
         let Some(turn) = store.turn(stored.turn).await?.filter(|turn| !turn.is_withheld) else { return Ok(None) };

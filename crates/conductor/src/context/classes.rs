@@ -1,8 +1,8 @@
 //! How far each piece of the context may travel.
 
 use clark_agent::Capacity;
-use clark_protocol::{DataClass, Message, Part};
-use clark_store::{StoredTurn, TurnState};
+use clark_protocol::{DataClass, Message, Part, TurnId};
+use clark_store::{StoreError, StoredTurn, TurnState};
 
 use crate::{Shared, outside, words};
 
@@ -13,7 +13,29 @@ pub struct Block {
 
 /// A kept request is answered on its own, not in passing.
 pub fn may_see(shared: &Shared, capacity: Capacity, turn: &StoredTurn) -> bool {
-    !turn.is_withheld && turn.state != TurnState::Kept && class_of_turn(shared, turn) <= capacity.sees
+    turn.state != TurnState::Kept && is_open_to(shared, capacity, turn)
+}
+
+pub fn is_open_to(shared: &Shared, capacity: Capacity, turn: &StoredTurn) -> bool {
+    !turn.is_withheld && class_of_turn(shared, turn) <= capacity.sees
+}
+
+/// For what a pack asks or keeps on the screen.
+pub fn class_of_pack(shared: &Shared, name: &str) -> DataClass {
+    shared.pack_classes.get(name).copied().unwrap_or_default()
+}
+
+/// A turn that answers a card or acts on a widget repeats its words, so it is kept as close as the turn that made it.
+pub async fn inherit(shared: &Shared, turn: &TurnId, source: TurnId) -> Result<(), StoreError> {
+    let store = &shared.surroundings.store;
+    let Some(source) = store.turn(source).await? else { return Ok(()) };
+    if source.is_withheld {
+        store.withhold(turn.clone()).await?;
+    }
+    match class_of_turn(shared, &source) {
+        class if class > DataClass::Internal => store.classify(turn.clone(), class).await,
+        _ => Ok(()),
+    }
 }
 
 /// That of its most private part, since an answer repeats what its tools found.

@@ -3,20 +3,21 @@
 
 mod blocks;
 mod classes;
+mod current;
 mod recent;
 mod tools;
 
-use clark_agent::{Capacity, Instructions, Priority, Request};
-use clark_protocol::{Author, ConversationId, DataClass, Input, Message, Part};
+use clark_agent::{BYTES_A_TOKEN, Capacity, Instructions, Priority, Request};
+use clark_protocol::{Author, ConversationId, DataClass, Input, Message};
 use clark_store::{StoreError, StoredTurn, TurnState};
 use futures::StreamExt;
 
-pub use classes::{Block, class_of_reply, class_of_turn};
+pub use classes::{Block, class_of_pack, class_of_reply, class_of_turn, inherit};
 pub use recent::{MOST_TURNS_READ, as_heard, every_word};
 pub use tools::MoreTools;
 
+use crate::Shared;
 use crate::arrival::Arrival;
-use crate::{Shared, outside};
 
 const INSTRUCTIONS: &str = "You are Clark, a voice assistant on the person's computer. Your words are spoken aloud: \
     answer directly, in one to three plain sentences unless asked for more, in the person's language. \
@@ -27,11 +28,6 @@ const WITH_TOOLS: &str = "Use a tool when one fits, and never say that you did s
 const IN_A_TASK: &str = "This is a task in the background, and nobody can answer questions. Work until the goal is met, \
     run the tests last if there are any, and end with one line that says how it went.";
 const WITHOUT_TOOLS: &str = "You cannot act or look anything up, so never say that you did.";
-const NOT_SHOWN: &str =
-    "(What the person refers to is confidential, and their settings keep it from this model. Say so.)";
-
-/// Fewer than most text has, so that a share errs on the small side.
-const BYTES_A_TOKEN: usize = 3;
 
 /// The bytes that each part may take. None depends on the request, or the start of the history would move with it.
 /// What is left is for the tools, the request, their results and the reply.
@@ -91,14 +87,9 @@ pub async fn plan(
     let is_task = input.author == Author::Automation;
     blocks.extend(is_task.then(|| Block { class: DataClass::Public, text: IN_A_TASK.into() }));
 
-    let mut asked = Message::request(input);
-    if capacity.sees < DataClass::Confidential && input.notes.iter().any(|note| outside::is_reference(note)) {
-        asked.parts.retain(|part| !matches!(part, Part::Note { text } if outside::is_reference(text)));
-        asked.parts.push(Part::Note { text: NOT_SHOWN.into() });
-    }
     let mut planned = assemble(shared, capacity, turns, blocks);
     planned.blocks.push(Block { class: DataClass::Internal, text: input.text.clone() });
-    planned.request.messages.extend([asked].into_iter().chain(steps.iter().cloned()));
+    planned.request.messages.extend(current::messages(shared, input, capacity, steps).await?);
     planned.request.tools = tools;
     planned.request.priority = if is_task { Priority::Background } else { Priority::Turn };
     Ok(planned)

@@ -43,12 +43,7 @@ fn start(turns: &[StoredTurn], most_bytes: usize, is_whole: bool) -> usize {
 }
 
 fn parts(turn: &StoredTurn) -> impl Iterator<Item = Cow<'_, str>> {
-    turn.messages.iter().flat_map(|message| &message.parts).map(|part| match part {
-        Part::Text { text } | Part::Note { text } => text.into(),
-        Part::Call(call) => call.arguments.to_string().into(),
-        Part::Result(result) => (&result.text).into(),
-        Part::Opaque { .. } => "".into(),
-    })
+    turn.messages.iter().flat_map(clark_agent::contents)
 }
 
 /// All that a model would read of the turn.

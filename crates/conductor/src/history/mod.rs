@@ -12,8 +12,7 @@ use clark_pack::{Ability, Pack, Phrase, Tool, TypedTool, tool};
 use serde_json::{Value, json};
 
 use delete::DeleteHistory;
-use search::SearchHistory;
-pub use search::search_for;
+pub use search::{SearchHistory, search_for};
 
 use crate::{Shared, words};
 

@@ -55,7 +55,7 @@ impl TypedTool for SearchHistory {
     const DESCRIPTION: &'static str =
         "Find what was said before. about is a few key words; when is like \"last week\".";
     const CUES: &'static str = "history conversation earlier before ago yesterday mention discuss recall i_say i_said you_say \
-        you_said told talk_about last_time last_week lịch_sử đã_nói hôm_qua tuần_trước nhắc_đến";
+        you_said told talk_about last_time last_week other_day did_you you_suggest you_recommend lịch_sử hôm_trước đã_nói hôm_qua tuần_trước nhắc_đến";
     // An old answer may repeat a file or a page.
     const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;

@@ -2,22 +2,14 @@
 
 use std::ops::Range;
 
-use clark_language::{Match, Sentence, parse_number};
-use jiff::civil::Date;
+use clark_language::Language::{English, Vietnamese};
+use clark_language::{Match, Sentence, parse_number, say_weekday};
+use jiff::civil::{Date, Weekday};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use super::GRAMMAR;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const WEEKDAYS: [&[&str]; 7] = [
-    &["monday", "thứ hai", "thứ 2"],
-    &["tuesday", "thứ ba", "thứ 3"],
-    &["wednesday", "thứ tư", "thứ 4"],
-    &["thursday", "thứ năm", "thứ 5"],
-    &["friday", "thứ sáu", "thứ 6"],
-    &["saturday", "thứ bảy", "thứ 7"],
-    &["sunday", "chủ nhật"],
-];
 const LATELY: i64 = 14;
 
 /// Whole days in the person's zone: "last week", "in March", "2027-01-02". Weeks start on Monday.
@@ -41,8 +33,11 @@ fn days(found: &Match, today: Date) -> Option<Range<Date>> {
         one_day(today.checked_sub((back as i64).days()).ok()?)
     } else if has("lately") {
         up_to_today(today.checked_sub(LATELY.days()).ok()?)
+    } else if has("weekend") {
+        let monday = monday_of(today)?;
+        Some(monday.checked_sub(2.days()).ok()?..monday)
     } else if let Some(name) = found.get("weekday") {
-        let wanted = WEEKDAYS.iter().position(|names| names.contains(&&*name))? as i64;
+        let wanted = days_after_monday(&name)?;
         let back = i64::from(today.weekday().to_monday_zero_offset()) - wanted;
         let is_last = found.get("on_weekday")?.starts_with("last");
         let back = if has("last_week") || back < 0 || (back == 0 && is_last) { back + 7 } else { back };
@@ -52,7 +47,7 @@ fn days(found: &Match, today: Date) -> Option<Range<Date>> {
     } else if has("unit") {
         let day = today.checked_sub(unit(found, if has("this") { 0 } else { count? })?).ok()?;
         let start = match () {
-            () if has("weeks") => day.checked_sub(i64::from(day.weekday().to_monday_zero_offset()).days()).ok()?,
+            () if has("weeks") => monday_of(day)?,
             () if has("months") => day.first_of_month(),
             () if has("years") => day.first_of_year(),
             () => day,
@@ -80,6 +75,17 @@ fn days(found: &Match, today: Date) -> Option<Range<Date>> {
         };
         Some(start..start.checked_add(length).ok()?)
     }
+}
+
+fn monday_of(day: Date) -> Option<Date> {
+    day.checked_sub(i64::from(day.weekday().to_monday_zero_offset()).days()).ok()
+}
+
+/// In Vietnamese, Monday is also "thứ 2".
+fn days_after_monday(name: &str) -> Option<i64> {
+    let is_named = |day| [English, Vietnamese].iter().any(|&it| say_weekday(day, it).to_lowercase() == name);
+    let named = (0..7).zip(Weekday::Monday.cycle_forward()).find(|&(_, day)| is_named(day));
+    named.map(|(days, _)| days).or_else(|| Some(name.strip_prefix("thứ ")?.parse::<i64>().ok()? - 2))
 }
 
 fn one_day(day: Date) -> Option<Range<Date>> {
@@ -126,6 +132,10 @@ mod tests {
             ("this week", "03-29 04-05"),
             ("last month", "02-01 03-01"),
             ("on Sunday", "03-28 03-29"),
+            ("last weekend", "03-27 03-29"),
+            ("an hour ago", "03-31 04-01"),
+            ("thứ 2", "03-29 03-30"),
+            ("chủ nhật", "03-28 03-29"),
             ("last Wednesday", "03-24 03-25"),
             ("thứ ba tuần trước", "03-23 03-24"),
             ("three days ago", "03-28 03-29"),

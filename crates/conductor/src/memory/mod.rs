@@ -4,6 +4,7 @@ mod phrases;
 mod tools;
 mod wording;
 
+use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
@@ -12,9 +13,14 @@ use clark_protocol::{ConversationId, Message, TurnId};
 use clark_store::{Memory, StoreError};
 use serde_json::Value;
 
-use crate::{Conductor, Shared, context, words};
+pub use phrases::forget_just_said;
 
-const NAME: &str = "memory";
+use crate::{Conductor, Shared, context, history, words};
+
+pub const NAME: &str = "memory";
+
+const FRAMING: &str = "like love hate prefer enjoy favourite favorite call name live work take use need make keep put always \
+    never usually often every each day time good best new thích ghét tên gọi sống làm dùng cần luôn thường mỗi ngày con người";
 
 pub struct Memories(pub Weak<Shared>);
 
@@ -52,6 +58,11 @@ pub fn is_announced(tool: &str) -> bool {
     [tools::Remember::NAME, tools::Forget::NAME].contains(&tool)
 }
 
+/// Whether this tool's result may hold a memory.
+pub fn recalls(tool: &str) -> bool {
+    [tools::ListMemories::NAME, history::SearchHistory::NAME].contains(&tool)
+}
+
 impl Conductor {
     /// Newest first. [`clark_store::Store::chat_of`] names the conversation of each one's source.
     pub async fn memories(&self) -> Result<Vec<Memory>, StoreError> {
@@ -70,10 +81,21 @@ fn matching(mut memories: Vec<Memory>, about: &str) -> Vec<Memory> {
     memories
 }
 
-/// The recent turns are in every prompt, so any of them with even one of a memory's words is withheld.
+/// The words that would give a memory away. "Like" and "called" would not, and half of any conversation has them.
+fn revealing(memory: &Memory) -> Vec<String> {
+    let (framing, telling) = (words::stems(FRAMING), words::telling(&memory.text));
+    let rest: Vec<_> = telling.iter().filter(|word| !framing.contains(words::stem(word))).cloned().collect();
+    if rest.is_empty() { telling } else { rest }
+}
+
+fn revealing_stems(memory: &Memory) -> HashSet<String> {
+    revealing(memory).iter().map(|word| words::stem(word).into()).collect()
+}
+
+/// The recent turns are in every prompt, so any of them with even one revealing word is withheld.
 async fn forget(shared: &Shared, memories: Vec<Memory>, asked_in: Option<TurnId>) -> Result<(), StoreError> {
     let store = &shared.surroundings.store;
-    let stems = memories.iter().flat_map(|memory| words::stems(&memory.text)).collect();
+    let stems = memories.iter().flat_map(revealing_stems).collect();
     let recent = store.recent_turns(ConversationId::main(), context::MOST_TURNS_READ).await?;
     let telling = recent.into_iter().filter(|turn| {
         // A long list is read out in part, and shown whole.
@@ -81,7 +103,5 @@ async fn forget(shared: &Shared, memories: Vec<Memory>, asked_in: Option<TurnId>
         lists || !words::stems(&context::every_word(turn)).is_disjoint(&stems)
     });
     let turns = telling.map(|turn| turn.input.turn).chain(asked_in).collect();
-    store
-        .forget(memories.into_iter().map(|memory| (memory.clone(), words::telling(&memory.text))).collect(), turns)
-        .await
+    store.forget(memories.into_iter().map(|memory| (memory.clone(), revealing(&memory))).collect(), turns).await
 }

@@ -4,14 +4,15 @@ use std::sync::LazyLock;
 
 use clark_language::{Asked, Grammar, Language, Response, Sentence, respond};
 use clark_pack::{Phrase, TypedTool};
-use clark_store::Memory;
+use clark_protocol::{DataClass, Message};
+use clark_store::{Memory, StoredTurn};
 use jiff::SignedDuration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::tools::{Forget, ListMemories, Remember};
-use super::{matching, wording};
-use crate::Shared;
+use super::{matching, revealing_stems, wording};
+use crate::{Shared, context, words};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("phrases.grammar")]));
 
@@ -28,7 +29,8 @@ pub async fn read(shared: &Shared, text: &str, asked: Option<&Value>) -> Option<
         return Some(answer);
     }
     let sentence = Sentence::new(text)?.without_fillers();
-    let cues = ["remember", "mem", "know", "forget", "mind", "nhớ", "biết", "quên"];
+    let cues =
+        ["remember", "mem", "know", "forget", "mind", "reference", "info", "learn", "stored", "nhớ", "biết", "quên"];
     if !sentence.words().iter().any(|word| cues.iter().any(|cue| word.starts_with(cue))) {
         return None;
     }
@@ -44,17 +46,35 @@ pub async fn read(shared: &Shared, text: &str, asked: Option<&Value>) -> Option<
         let is_known = !matching(memories().await?, &about).is_empty();
         is_known.then(|| Phrase::Call { tool: ListMemories::NAME, arguments: json!({ "about": about }) })
     } else if let Some(about) = topic("forget") {
-        match &matching(memories().await?, &about)[..] {
-            [] => None,
-            one @ [_] => Some(forget(one)),
-            several => {
-                let offered = &several[..several.len().min(MOST_OFFERED)];
-                let state = offered.iter().map(|memory| memory.id).collect();
-                Some(Phrase::Ask { question: wording::which(offered, Language::of(text)), state })
-            }
-        }
+        forget_one_of(&matching(memories().await?, &about), text)
     } else {
         fact(text).map(|fact| Phrase::Call { tool: Remember::NAME, arguments: json!({ "fact": fact }) })
+    }
+}
+
+/// "Forget that", just after Clark has said something from memory.
+pub async fn forget_just_said(shared: &Shared, text: &str, previous: &StoredTurn) -> Option<Phrase> {
+    if context::class_of_turn(shared, previous) < DataClass::Confidential
+        || !GRAMMAR.accepts("forget_last", &Sentence::new(text)?.without_fillers())
+    {
+        return None;
+    }
+    let said = words::stems(&previous.messages.iter().map(Message::text).collect::<Vec<_>>().join(" "));
+    let mut memories = shared.surroundings.store.memories().await.ok()?;
+    memories.retain(|memory| Some(revealing_stems(memory)).is_some_and(|it| !it.is_empty() && it.is_subset(&said)));
+    // After "which shall I forget?" it withdraws the request.
+    forget_one_of(&memories, text).filter(|_| previous.pending.is_none())
+}
+
+fn forget_one_of(memories: &[Memory], text: &str) -> Option<Phrase> {
+    match memories {
+        [] => None,
+        [_] => Some(forget(memories)),
+        several => {
+            let offered = &several[..several.len().min(MOST_OFFERED)];
+            let state = offered.iter().map(|memory| memory.id).collect();
+            Some(Phrase::Ask { question: wording::which(offered, Language::of(text)), state })
+        }
     }
 }
 
@@ -98,6 +118,8 @@ fn fact(text: &str) -> Option<String> {
     let fact = &fact[..fact.len() - polite.unwrap_or(0)];
     let is_marked = is("marked", lead) || lead.last()?.ends_with(':');
     let is_question = fact.iter().any(|word| word.ends_with('?')) && !is("asks", lead);
+    // "Remember that restaurant we went to" points at something, and states nothing.
+    let is_marked = is_marked && !is("thing_meant", fact);
     let is_fact = (is_marked || is("subject", fact)) && !is("no_fact", fact) && !is("goes_on", fact);
     (is_fact && !is_question).then(|| fact.join(" ").trim_end_matches(['?', ',']).into())
 }

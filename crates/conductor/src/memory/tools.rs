@@ -56,7 +56,8 @@ pub struct Fact {
 impl TypedTool for Remember {
     const NAME: &'static str = "remember";
     const DESCRIPTION: &'static str = "Keep a lasting fact about the person, as one sentence in their own words.";
-    const CUES: &'static str = "remember memorize memorise memory in_mind t_forget from_now nhớ đừng_quên";
+    const CUES: &'static str =
+        "remember memorize memorise memory in_mind t_forget from_now in_future for_later call_me by_the nhớ đừng_quên";
     const CLASS: DataClass = DataClass::Confidential;
     type Arguments = Fact;
 
@@ -115,7 +116,7 @@ pub struct Topic {
 impl TypedTool for ListMemories {
     const NAME: &'static str = "list_memories";
     const DESCRIPTION: &'static str = "What you were asked to remember, or only what has the words in `about`.";
-    const CUES: &'static str = "remember memory about_me know_about nhớ về_tôi";
+    const CUES: &'static str = "remember memory about_me on_me know_about nhớ về_tôi";
     const CLASS: DataClass = DataClass::Confidential;
     type Arguments = Topic;
 
@@ -162,7 +163,7 @@ pub struct Forgetting {
 impl TypedTool for Forget {
     const NAME: &'static str = "forget";
     const DESCRIPTION: &'static str = "Delete the one memory that has the words in `about`, or all.";
-    const CUES: &'static str = "forget memory no_longer anymore any_more quên không_còn";
+    const CUES: &'static str = "forget memory erase no_longer anymore any_more quên không_còn";
     const CLASS: DataClass = DataClass::Confidential;
     type Arguments = Forgetting;
 

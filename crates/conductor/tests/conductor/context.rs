@@ -100,3 +100,48 @@ async fn a_claim_with_no_tool_behind_it_is_corrected() {
     }
     assert_eq!(rig.ask("Email Ann").await.text.trim(), "I've sent the email.");
 }
+
+#[tokio::test]
+async fn questions_and_widgets_pass_nothing_on_to_a_limited_model() {
+    let list = json!({ "name": "checklist", "values": { "title": "Jobs", "items": ["Wash the Skoda", "Shop"] } });
+    let ask = json!({ "question": "How will you go?", "options": ["Skoda", "Bus"] });
+    let rig = Rig::new([Use("show_view", list), Say(""), Use("ask_user", ask), Say("Hm."), Say("Hm.")]);
+    rig.ask("Remember that my car is a Skoda").await;
+    rig.ask("Remember that my car is red").await;
+    assert!(rig.ask("forget about my car").await.text.contains("Skoda"));
+    rig.ask("Plan my chores").await;
+    assert!(rig.ask("tick the first one").await.text.contains("Skoda"));
+    rig.ask("Plan my trip").await;
+
+    limit(&rig, None, DataClass::Internal);
+    for said in ["the first one", "And then?"] {
+        rig.ask(said).await;
+        assert!(!rig.prompt().contains("Skoda"), "{}", rig.prompt());
+    }
+}
+
+#[tokio::test]
+async fn a_call_approved_after_a_switch_is_not_shown_to_the_limited_model() {
+    let rig = Rig::new([Use("remember", json!({ "fact": "The salary is 90210" })), Say("Fine.")]);
+    let with_file = Input { notes: vec!["The salary is 90210.".into()], ..typed("Read this") };
+    assert!(answer(rig.conductor.connect().ask(with_file).await).await.text.ends_with("Shall I?"));
+    limit(&rig, None, DataClass::Internal);
+    rig.ask("yes").await;
+    assert!(rig.prompt().contains("It succeeded") && !rig.prompt().contains("90210"), "{}", rig.prompt());
+}
+
+#[tokio::test]
+async fn a_prompt_is_cut_to_the_stated_context() {
+    let search = || Use("search_history", json!({ "about": "boiler" }));
+    let steps = (0..3).map(|_| Say("Right.")).chain((0..12).map(|_| search())).chain([Say("Hm.")]);
+    let rig = Rig::new(steps);
+    limit(&rig, Some(2560), DataClass::Secret);
+    for number in 0..3 {
+        rig.ask(&format!("The boiler {number} {}", "hums ".repeat(60))).await;
+    }
+    rig.ask("Go through what was mentioned").await;
+    let request = rig.model.requests.borrow().last().unwrap().clone();
+    let bytes: usize = request.messages.iter().flat_map(clark_agent::contents).map(|text| text.len()).sum();
+    assert!(bytes + request.context.len() < 2560 * 3 && rig.prompt().contains("does not fit"), "{bytes}");
+    assert_eq!(request.messages[0].text(), "Go through what was mentioned");
+}

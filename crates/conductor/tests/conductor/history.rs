@@ -1,6 +1,10 @@
+use clark_conductor::search_for;
 use clark_protocol::AnsweredBy;
 use clark_store::{Chat, Search};
 use jiff::SignedDuration;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::rig::{Step::*, *};
 
@@ -75,11 +79,51 @@ async fn the_last_answer_is_said_again() {
     let rig = Rig::new([Say("It is far.")].into_iter().chain(others.map(|_| Say("Hm."))));
     assert_eq!(rig.ask("Pardon?").await.text, "I haven't said anything yet.");
     rig.ask("How far?").await;
-    for said in ["Repeat that.", "Sorry, I missed that. Could you say it once more?", "what was that", "Nói lại đi"]
-    {
+    for said in [
+        "Repeat that.",
+        "Sorry, I missed that. Could you say it once more?",
+        "what was that",
+        "I wasn't listening, what did you say?",
+        "Lặp lại câu vừa rồi được không?",
+        "Nói lại đi",
+    ] {
         assert_eq!(rig.ask(said).await.text, "It is far.", "{said}");
     }
     for said in others {
         assert_eq!(rig.ask(said).await.answered_by, AnsweredBy::Model, "{said}");
     }
+}
+
+/// Up to five of these words, or of any characters.
+fn jumble(words: &'static str) -> impl Strategy<Value = String> {
+    let word = select(words.split(' ').collect::<Vec<_>>()).prop_map(String::from);
+    prop::collection::vec(prop_oneof![9 => word, 1 => ".{0,4}"], 0..6).prop_map(|words| words.join(" "))
+}
+
+#[test]
+fn no_words_and_no_time_break_a_search() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let _inside = runtime.enter();
+    let rig = Rig::new([]);
+    runtime.block_on(rig.fill(3));
+    let words = jumble("filler đà NEAR( AND OR NOT \" ' * ^ - + : ( ) { } words: ² \u{301} \0 % ;");
+    let time = prop_oneof![
+        jumble(
+            "in on the last this a few 0 3 31st 1.5 9999 days weeks years ago march sunday thứ ngày tháng năm trước"
+        ),
+        "(|in the last |in |march )(minus )?[0-9]{1,20}(| days ago| weeks| months ago| years ago|th)",
+        "(-00)?(0000|1969|2030|9999)-(01|02|12)-(01|29|31)",
+    ];
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() };
+    let outcome = TestRunner::new(config).run(&(words, time), |(words, time)| {
+        let now = "2030-05-06T09:00[Europe/London]".parse().unwrap();
+        let raw = Search { words: words.split(' ').map(Into::into).collect(), most: 5, ..Search::default() };
+        let built = [(&*words, None), ("", Some(&*time))].map(|(words, time)| search_for(words, time, &now).ok());
+        for search in built.into_iter().flatten().chain([raw]) {
+            prop_assert!(search.during.as_ref().is_none_or(|during| during.start < during.end));
+            runtime.block_on(rig.store.search(search))?;
+        }
+        Ok(())
+    });
+    outcome.unwrap();
 }

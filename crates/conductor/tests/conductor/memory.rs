@@ -1,4 +1,5 @@
 use clark_protocol::{AnsweredBy, Author, Input};
+use futures::StreamExt;
 use serde_json::json;
 
 use crate::rig::{Step::*, *};
@@ -17,6 +18,10 @@ async fn a_fact_is_stored_as_it_was_said() {
         ("Don't forget that Zoë's party is on the 5th, okay?", "Zoë's party is on the 5th."),
         ("Keep in mind, iPhones are banned at work.", "iPhones are banned at work."),
         ("My name is Sam, please remember that.", "My name is Sam."),
+        ("For future reference, my dentist is Dr. Patel.", "My dentist is Dr. Patel."),
+        ("remember that on Monday I parked upstairs", "On Monday I parked upstairs."),
+        ("remember that Anna said I looked tired", "Anna said I looked tired."),
+        ("remember that I read and write French", "I read and write French."),
         ("remember that decaf is okay", "Decaf is okay."),
         ("Nhớ rằng tôi thích cà phê sữa đá nhé", "Tôi thích cà phê sữa đá."),
     ];
@@ -27,7 +32,7 @@ async fn a_fact_is_stored_as_it_was_said() {
     }
     rig.ask("remember that my dog is called rex").await;
     assert_eq!(memories(&rig).await.len(), facts.len());
-    assert!(rig.ask("What do you know about me?").await.text.ends_with("And 4 more, on the screen."));
+    assert!(rig.ask("What do you know about me?").await.text.ends_with("And 8 more, on the screen."));
     assert_eq!(rig.ask("what do you remember about my dogs").await.text, "You've told me: “My dog is called rex.”");
 }
 
@@ -39,6 +44,8 @@ async fn other_requests_are_left_to_the_model() {
         "remember that song I like?",
         "Remember that I like tea and set a timer",
         "remember the Alamo",
+        "Remember that restaurant we went to last year",
+        "Keep in mind that I'm a beginner and explain recursion.",
         "remember that",
         "do you remember my birthday",
         "what do you know about Paris",
@@ -134,4 +141,65 @@ async fn secrets_stay_out_of_memory_and_prompts() {
     assert_eq!(memories(&rig).await, ["My password manager is KeePass.", "I pay with [redacted key]."]);
     rig.ask("Guess my wifi password, or my card").await;
     assert!(!["hunter2", "9471", "4111"].iter().any(|secret| rig.prompt().contains(secret)));
+}
+
+#[tokio::test]
+async fn forgetting_spares_the_turns_that_share_only_a_plain_word() {
+    let rig = Rig::new([Say("Start at the castle."), Say("Then the river.")]);
+    rig.ask("Remember that I like oolong").await;
+    rig.ask("I would like a plan for Lisbon").await;
+    rig.ask("Remove oolong from your memory").await;
+    rig.ask("And after lunch?").await;
+    assert!(rig.prompt().contains("castle") && !rig.prompt().contains("oolong"), "{}", rig.prompt());
+}
+
+#[tokio::test]
+async fn forget_that_means_what_was_just_said_from_memory() {
+    let rig = Rig::new([Say("Zebulon."), Say("Paris.")]);
+    for fact in ["my cat is called Zebulon", "my car is red", "I sing"] {
+        rig.ask(&format!("remember that {fact}")).await;
+    }
+    rig.ask("Do you remember anything about my car?").await;
+    assert_eq!(rig.ask("Forget that.").await.text, "I've forgotten: “My car is red.”");
+    rig.ask("Who is my cat?").await;
+    assert_eq!(rig.ask("forget that").await.text, "I've forgotten: “My cat is called Zebulon.”");
+    rig.ask("Where do they sing best?").await;
+    rig.ask("forget that").await;
+    rig.ask("What do you know about me?").await;
+    rig.ask("never mind").await;
+    assert_eq!(memories(&rig).await, ["I sing."]);
+}
+
+#[tokio::test]
+async fn what_the_model_listed_is_gone_once_it_forgets() {
+    let rig = Rig::new([Use("list_memories", json!({})), Use("forget", json!({ "about": "cat" })), Say("")]);
+    rig.ask("Remember that my cat is called Zebulon").await;
+    rig.ask("Wipe the pet business from your head").await;
+    assert!(memories(&rig).await.is_empty() && !rig.prompt().contains("Zebulon"), "{}", rig.prompt());
+}
+
+#[tokio::test]
+async fn an_open_card_does_not_bring_back_what_was_forgotten() {
+    let ask = Use("ask_user", json!({ "question": "Is it for Zebulon?", "options": ["Zebulon", "Another"] }));
+    let rig = Rig::new([ask, Say("Hm."), Say("Hm.")]);
+    rig.ask("Remember that my cat is called Zebulon").await;
+    rig.ask("Choose a present").await;
+    rig.ask("Forget about my cat").await;
+    for said in ["the first one", "And then?"] {
+        rig.ask(said).await;
+        assert!(!rig.prompt().contains("Zebulon"), "{}", rig.prompt());
+    }
+}
+
+#[tokio::test]
+async fn a_reply_under_way_does_not_keep_what_was_forgotten() {
+    let rig = Rig::new([Stall("It is Zebulon, and"), Say("Hm.")]);
+    rig.ask("Remember that my cat is called Zebulon").await;
+    let mut replies = rig.send("Who purrs here?").await;
+    while !is_delta(&replies.next().await.unwrap()) {}
+    rig.conductor.forget(rig.conductor.memories().await.unwrap()[0].id).await.unwrap();
+    rig.ask("stop").await;
+    answer(replies).await;
+    rig.ask("And now?").await;
+    assert!(!rig.prompt().contains("Zebulon"), "{}", rig.prompt());
 }
