@@ -32,10 +32,7 @@ pub fn say_duration(length: Duration, language: Language) -> String {
             });
         }
     }
-    match (language, parts.as_slice()) {
-        (Language::English, [first @ .., last]) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => parts.join(" "),
-    }
+    language.either(language.listed(&parts), parts.join(" "))
 }
 
 pub(crate) fn unit_seconds(word: &str) -> Option<u64> {

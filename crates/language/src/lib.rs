@@ -20,9 +20,9 @@ pub use control::{
     snooze_request, sounds_like_stop,
 };
 pub use duration::{parse_duration, say_duration};
-pub use grammar::{Grammar, Match};
+pub use grammar::{Grammar, MOVING_ON, Match};
 pub use number::parse_number;
-pub use sentence::{Language, Sentence, as_written, fold};
+pub use sentence::{Language, Sentence, as_written, fold, say_list};
 pub use when::{
     Purpose, TimePhrase, Unsettled, When, parse_time_of_day, say_day, say_moment, say_time, say_weekday,
     when_clock_reads,

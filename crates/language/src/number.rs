@@ -113,10 +113,10 @@ fn scaled(words: &[String], scale: f64) -> Option<Parsed> {
     let rest = match link {
         "rưỡi" => Some((scale / 2.0, 1)),
         "linh" | "lẻ" => last_digit(word(words, next)).map(|digit| (digit, 1)),
-        // "Trăm hai" and "trăm mốt" are short for 120 and 110.
-        _ if is_hundreds && word(words, used) == "trăm" => match smaller(&words[next..]) {
-            Some((value, length)) if value >= 10.0 => Some((value, length)),
-            _ => last_digit(link).map(|digit| (digit * 10.0, 1)),
+        // "Trăm hai", "trăm mốt" and "nghìn hai" are short for 120, 110 and 1,200.
+        _ if word(words, used) != names[0] => match smaller(&words[next..]) {
+            Some((value, length)) if value >= 10.0 || length > 1 => Some((value, length)),
+            _ => last_digit(link).map(|digit| (digit * scale / 10.0, 1)),
         },
         _ => smaller(&words[next..]).filter(|&(value, _)| value < scale),
     };

@@ -1,5 +1,6 @@
 //! Text as a list of plain words.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,26 @@ impl Language {
         let english = ["a", "the", "for", "called", "named", "my", "is", "set", "cancel", "minute", "minutes"];
         let plain = words.iter().filter(|word| english.contains(&word.as_str())).count();
         if marked > plain { Self::Vietnamese } else { Self::English }
+    }
+
+    pub fn either<T>(self, english: T, vietnamese: T) -> T {
+        match self {
+            Self::English => english,
+            Self::Vietnamese => vietnamese,
+        }
+    }
+
+    /// "a, b and c".
+    pub fn listed(self, items: &[impl Borrow<str>]) -> String {
+        say_list(items, self.either("and", "và"))
+    }
+}
+
+/// "a, b or c", where "or" is the last link.
+pub fn say_list(items: &[impl Borrow<str>], last_link: &str) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} {last_link} {}", first.join(", "), last.borrow()),
+        _ => items.concat(),
     }
 }
 

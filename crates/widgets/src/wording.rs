@@ -46,10 +46,7 @@ fn listed(names: impl IntoIterator<Item = impl Display>, and: &str, more: &str) 
         0 => brief(&fourth.to_string()),
         rest => format!("{} {more}", rest + 1),
     }));
-    match said.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {and} {last}", rest.join(", ")),
-        _ => said.concat(),
-    }
+    clark_language::say_list(&said, and)
 }
 
 /// "Wind: 14 knots. Tide: high." for the first few pairs.

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
-use clark_language::{Match, parse_duration, say_duration, say_time, say_weekday};
+use clark_language::{Match, TimePhrase, parse_duration, say_duration, say_time, say_weekday};
 use clark_pack::{Host, Permit, Phrase, Site, ToolError, TypedTool};
 use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::phrases::{Heard, at_most_one, call};
 use crate::places::{self, Clocks};
-use crate::words::{MOST_SPOKEN, either, failure, given, listed};
+use crate::words::{MOST_SPOKEN, failure, given};
 
 const DAY_SECONDS: u64 = 86_400;
 
@@ -28,6 +28,8 @@ pub fn phrase(heard: &Heard) -> Option<Phrase> {
         Some(call::<GetTime>(Place { place: None }))
     } else if let Some(found) = heard.read("date") {
         day(&found).map(call::<GetDate>)
+    } else if let Some(day) = heard.read("date_of").and_then(|found| named_day(&found, &heard.host.now())) {
+        Some(call::<GetDate>(day))
     } else if let Some(place) = heard.read("time_there").as_ref().and_then(known) {
         Some(call::<GetTime>(Place { place: Some(place) }))
     } else {
@@ -65,6 +67,13 @@ fn day(found: &Match) -> Option<Day> {
     })
 }
 
+/// "What date is next Friday?" Such a day is always ahead, so a question about the past is not one.
+fn named_day(found: &Match, now: &ZonedDateTime) -> Option<Day> {
+    let is_past = found.all("other_tense").any(|word| word == "was");
+    let date = TimePhrase::parse(&found.get("that_day")?)?.date(now).filter(|_| !is_past)?;
+    Some(Day { days_from_today: Some((date - now.date()).get_days().into()), place: None, only: None })
+}
+
 /// `None` for here.
 fn clocks_in(place: &Option<String>, now: &ZonedDateTime, language: Language) -> Result<Option<Clocks>, ToolError> {
     let unknown = || {
@@ -80,16 +89,18 @@ fn clocks_in(place: &Option<String>, now: &ZonedDateTime, language: Language) ->
 
 /// "It depends where in Florida: it's 3:05 AM in Miami and 2:05 AM in Pensacola."
 fn it_depends(clocks: &Clocks, reading: impl Fn(&ZonedDateTime) -> String, language: Language) -> String {
-    let at = either(language, "in", "ở");
-    let mut each: Vec<_> =
-        clocks.each.iter().map(|(name, time)| format!("{} {at} {}", reading(time), name.said(language))).collect();
+    let at = language.either("in", "ở");
+    let mut readings: Vec<_> = clocks.each.iter().map(|(name, time)| (reading(time), name.said(language))).collect();
+    // Several zones may have one date.
+    readings.dedup_by(|later, first| later.0 == first.0);
+    let mut each: Vec<_> = readings.iter().map(|(reading, name)| format!("{reading} {at} {name}")).collect();
     // The widget has them all.
     if each.len() > MOST_SPOKEN + 1 {
         let more = each.split_off(3).len();
-        each.push(either(language, format!("{more} other times"), format!("{more} múi giờ khác")));
+        each.push(language.either(format!("{more} other times"), format!("{more} múi giờ khác")));
     }
-    let (name, each) = (clocks.name.said(language), listed(&each, language));
-    either(language, format!("It depends where in {name}: it's {each}."), format!("Tùy nơi ở {name}: {each}."))
+    let (name, each) = (clocks.name.said(language), language.listed(&each));
+    language.either(format!("It depends where in {name}: it's {each}."), format!("Tùy nơi ở {name}: {each}."))
 }
 
 fn world_clock(clocks: &Clocks, now: &ZonedDateTime, language: Language) -> Option<View> {
@@ -98,10 +109,10 @@ fn world_clock(clocks: &Clocks, now: &ZonedDateTime, language: Language) -> Opti
         let gap = say_duration(ahead.unsigned_abs(), language);
         let gap = match ahead.signum() {
             0 => String::new(),
-            1 => either(language, format!(", {gap} ahead"), format!(", sớm hơn {gap}")),
-            _ => either(language, format!(", {gap} behind"), format!(", muộn hơn {gap}")),
+            1 => language.either(format!(", {gap} ahead"), format!(", sớm hơn {gap}")),
+            _ => language.either(format!(", {gap} behind"), format!(", muộn hơn {gap}")),
         };
-        let (value, unit) = either(language, ("%-I:%M", "%p"), ("%H:%M", ""));
+        let (value, unit) = language.either(("%-I:%M", "%p"), ("%H:%M", ""));
         json!({
             "label": capitalised(label),
             "value": time.strftime(value).to_string(),
@@ -110,8 +121,8 @@ fn world_clock(clocks: &Clocks, now: &ZonedDateTime, language: Language) -> Opti
         })
     };
     let faces = clocks.each.iter().map(|(name, time)| face(name.said(language), time));
-    let faces: Vec<_> = faces.chain([face(either(language, "Here", "Ở đây"), now)]).collect();
-    let title = either(language, "The time when you asked", "Giờ vào lúc bạn hỏi");
+    let faces: Vec<_> = faces.chain([face(language.either("Here", "Ở đây"), now)]).collect();
+    let title = language.either("The time when you asked", "Giờ vào lúc bạn hỏi");
     View::parse("metrics", &json!({ "title": title, "items": faces })).ok()
 }
 
@@ -138,7 +149,7 @@ impl TypedTool for GetTime {
     async fn run(&self, Place { place }: Place, permit: Permit) -> Result<String, ToolError> {
         let (now, language) = (self.0.now(), Language::of(&permit.asked().text));
         let Some(clocks) = clocks_in(&place, &now, language)? else {
-            return Ok(format!("{} {}.", either(language, "It's", "Bây giờ là"), say_time(now.time(), language)));
+            return Ok(format!("{} {}.", language.either("It's", "Bây giờ là"), say_time(now.time(), language)));
         };
         if let Some(view) = world_clock(&clocks, &now, language) {
             self.0.show(&permit, view);
@@ -148,7 +159,7 @@ impl TypedTool for GetTime {
         };
         let (time, day, name) =
             (say_time(there.time(), language), say_weekday(there.weekday(), language), clocks.name.said(language));
-        Ok(either(language, format!("It's {time} on {day} in {name}."), format!("Ở {name} bây giờ là {time} {day}.")))
+        Ok(language.either(format!("It's {time} on {day} in {name}."), format!("Ở {name} bây giờ là {time} {day}.")))
     }
 }
 
@@ -193,7 +204,7 @@ impl TypedTool for GetDate {
         if let Some(clocks) =
             clocks.as_ref().filter(|clocks| clocks.each.iter().any(|(_, there)| there.date() != today))
         {
-            let format = either(language, "%B %-d", "hôm nay là ngày %-d tháng %-m");
+            let format = language.either("%B %-d", "hôm nay là ngày %-d tháng %-m");
             return Ok(it_depends(clocks, |there| there.strftime(format).to_string(), language));
         }
         let date = Span::new().try_days(days).and_then(|span| today.checked_add(span));
@@ -216,7 +227,7 @@ impl TypedTool for GetDate {
             Some(clocks) => format!(
                 "{} {} {}.",
                 answer.trim_end_matches('.'),
-                either(language, "in", "ở"),
+                language.either("in", "ở"),
                 clocks.name.said(language)
             ),
             None => answer,

@@ -18,7 +18,6 @@ use crate::second_thoughts::{Snooze, Snoozing};
 use crate::timers::changing::{Action, Change, ChangeTimer, Changing};
 use crate::timers::timer::{Timer, Which};
 use crate::timers::tools::{CancelTimer, Choosing};
-use crate::words::either;
 use crate::{alarms, timers};
 
 /// The shelf is for a glance. Asking lists them all.
@@ -59,7 +58,7 @@ fn button<T: TypedTool<Arguments: Serialize>>(
 fn dial(timer: Timer) -> clark_widgets::Timer {
     let (key, language, ringing) = (&timer.key, timer.language, timer.ring.is_some());
     let it = timers::wording::label(&timer, language);
-    let words = |english, vietnamese| either(language, format!("{english} the {it}."), format!("{vietnamese} {it}."));
+    let words = |english, vietnamese| language.either(format!("{english} the {it}."), format!("{vietnamese} {it}."));
     let choosing = || Choosing { which: Which::keyed(vec![key.clone()]), all: None };
     let change = |label, action, words| {
         let change = Change { action, amount: (action == Action::Add).then(|| "1 minute".into()) };
@@ -88,7 +87,7 @@ fn row(alarm: &Alarm, now: &ZonedDateTime) -> clark_widgets::Alarm {
     let (key, language, next) = (&alarm.key, alarm.language, alarm.next_in(now));
     let (noun, time) = (alarms::wording::noun(Some(alarm.kind), 1, language), say_time(next.time(), language));
     let words = |english, vietnamese| {
-        either(language, format!("{english} the {time} {noun}."), format!("{vietnamese} {noun} {time}."))
+        language.either(format!("{english} the {time} {noun}."), format!("{vietnamese} {noun} {time}."))
     };
     let change = |label, action, words| {
         button::<ChangeAlarm>(
@@ -107,9 +106,9 @@ fn row(alarm: &Alarm, now: &ZonedDateTime) -> clark_widgets::Alarm {
     );
     let day = capitalised(say_day(next.date(), now, language).trim_start_matches("on "));
     let (note, buttons) = match alarm.stage {
-        Stage::Ringing => (either(language, "Ringing", "Đang reo").into(), vec![snooze, cancel("Stop")]),
-        Stage::Told => (either(language, "Due", "Đã đến giờ").into(), vec![snooze, cancel("Dismiss")]),
-        Stage::Snoozed => (either(language, "Snoozed", "Báo lại").into(), vec![cancel("Cancel")]),
+        Stage::Ringing => (language.either("Ringing", "Đang reo").into(), vec![snooze, cancel("Stop")]),
+        Stage::Told => (language.either("Due", "Đã đến giờ").into(), vec![snooze, cancel("Dismiss")]),
+        Stage::Snoozed => (language.either("Snoozed", "Báo lại").into(), vec![cancel("Cancel")]),
         Stage::Waiting if alarm.when.repeats() => {
             let skip = change("Skip", alarm_change::Action::Skip, words("Skip", "Bỏ qua"));
             (format!("{day} · {}", alarm.when.say(now, language)), vec![skip, cancel("Cancel")])

@@ -1,11 +1,12 @@
 //! From a sentence to a tool call or a question. The wordings themselves are in the grammars.
 
-use clark_language::{Grammar, Language, Match, Sentence};
+use clark_language::{Grammar, Language, MOVING_ON, Match, Sentence};
 use clark_pack::{Host, Phrase, TypedTool};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::book::Book;
+use crate::schedule::LastChange;
 use crate::{alarms, calendar, second_thoughts, timers};
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +18,7 @@ enum Question {
 
 pub fn grammar() -> Grammar {
     Grammar::new(&[
+        MOVING_ON,
         include_str!("grammars/calendar.grammar"),
         include_str!("grammars/timers.grammar"),
         include_str!("grammars/alarms.grammar"),
@@ -33,7 +35,9 @@ pub struct Heard<'a> {
 
 impl Heard<'_> {
     pub async fn phrase(&self, asked: Option<&Value>) -> Option<Phrase> {
-        let question = asked.and_then(|state| Question::deserialize(state).ok());
+        // "One second" is no time for an alarm.
+        let question = asked.filter(|_| !self.grammar.accepts("stalling", &self.sentence));
+        let question = question.and_then(|state| Question::deserialize(state).ok());
         // First, since "the 5 minute timer" would otherwise set a new one.
         let answer = match &question {
             Some(Question::Timer(question)) => timers::phrases::answer(self, question).await,
@@ -62,6 +66,13 @@ impl Heard<'_> {
 
     pub fn language(&self) -> Language {
         Language::of(self.text)
+    }
+
+    /// The key of the one thing that the latest request made, if that was only just now.
+    pub async fn just_made(&self) -> Option<String> {
+        let last = LastChange::among(&self.host.records().await.ok()?, self.host.now().timestamp())?;
+        let mut made = last.before.into_iter().filter(|(_, before)| before.is_none()).map(|(key, _)| key);
+        made.next().filter(|_| made.next().is_none())
     }
 
     /// If the store cannot be read it is empty, and the tool meets the same fault and reports it.

@@ -7,8 +7,6 @@ use clark_language::{Language, Sentence, fold};
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
-use crate::words::either;
-
 /// Words of a town that is not known, before the state or country that is.
 const LONGEST_TOWN: usize = 3;
 
@@ -22,7 +20,7 @@ pub struct Name {
 
 impl Name {
     pub fn said(&self, language: Language) -> &str {
-        either(language, &self.english, self.vietnamese.unwrap_or(&self.english))
+        language.either(&self.english, self.vietnamese.unwrap_or(&self.english))
     }
 }
 

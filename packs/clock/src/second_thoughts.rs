@@ -15,7 +15,7 @@ use crate::book::Book;
 use crate::phrases::{Heard, call};
 use crate::schedule::Schedule;
 use crate::timers::tools::length_in_seconds;
-use crate::words::{either, failure, given};
+use crate::words::{failure, given};
 use crate::{alarms, timers};
 
 const USUAL_SNOOZE: Duration = Duration::from_mins(10);
@@ -100,13 +100,11 @@ impl TypedTool for Snooze {
             }
             let (length, time) = (say_duration(length, language), say_time(until.time(), language));
             Ok(match is_reminder {
-                true => either(
-                    language,
+                true => language.either(
                     format!("I'll remind you again in {length}, at {time}."),
                     format!("Tôi sẽ nhắc lại sau {length}, lúc {time}."),
                 ),
-                false => either(
-                    language,
+                false => language.either(
                     format!("Snoozed for {length}, until {time}."),
                     format!("Sẽ báo lại sau {length}, lúc {time}."),
                 ),
@@ -145,7 +143,7 @@ impl TypedTool for TakeBack {
         Ok(match (was.timers.as_slice(), was.alarms.as_slice()) {
             ([_, ..], []) if only_removed => timers::wording::cancelled(&was.timers, language),
             ([], [_, ..]) if only_removed => alarms::wording::cancelled(&was.alarms, &was.now, language),
-            _ => either(language, "Okay, it's back as it was.", "Đã trở lại như cũ.").into(),
+            _ => language.either("Okay, it's back as it was.", "Đã trở lại như cũ.").into(),
         })
     }
 }

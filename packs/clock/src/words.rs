@@ -8,25 +8,8 @@ use jiff::{Timestamp, ZonedDateTime};
 /// More than this many are too many to listen to.
 pub const MOST_SPOKEN: usize = 5;
 
-pub fn either<T>(language: Language, english: T, vietnamese: T) -> T {
-    match language {
-        English => english,
-        Vietnamese => vietnamese,
-    }
-}
-
 pub fn failure(language: Language, english: &str, vietnamese: &str) -> ToolError {
-    ToolError::Failed(either(language, english, vietnamese).into())
-}
-
-/// "a, b and c".
-pub fn listed(items: &[String], language: Language) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => {
-            format!("{} {} {last}", first.join(", "), either(language, "and", "và"))
-        }
-        _ => items.concat(),
-    }
+    ToolError::Failed(language.either(english, vietnamese).into())
 }
 
 /// When something was missed. A notice may wait for a quiet moment, so it names the time rather than how long ago.

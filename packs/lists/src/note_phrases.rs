@@ -1,6 +1,6 @@
 //! From a sentence about notes to a tool call or a question.
 
-use clark_language::{Grammar, Match, Sentence, as_written};
+use clark_language::{Grammar, MOVING_ON, Match, Sentence, as_written};
 use clark_pack::{Host, Phrase};
 use clark_widgets::capitalised;
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ pub struct NotePhrases {
 
 impl NotePhrases {
     pub fn new(host: Host) -> Self {
-        let sources = [include_str!("grammars/shared.grammar"), include_str!("grammars/notes.grammar")];
+        let sources = [MOVING_ON, include_str!("grammars/shared.grammar"), include_str!("grammars/notes.grammar")];
         Self { host, grammar: Grammar::new(&sources) }
     }
 

@@ -1,6 +1,6 @@
 //! From a sentence about a list to a tool call or a question. The wordings themselves are in the grammars.
 
-use clark_language::{Grammar, Language, Match, Sentence, as_written};
+use clark_language::{Grammar, Language, MOVING_ON, Match, Sentence, as_written};
 use clark_pack::{Host, Phrase};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
@@ -56,7 +56,7 @@ pub struct Phrases {
 
 impl Phrases {
     pub fn new(host: Host) -> Self {
-        let sources = [include_str!("grammars/shared.grammar"), include_str!("grammars/lists.grammar")];
+        let sources = [MOVING_ON, include_str!("grammars/shared.grammar"), include_str!("grammars/lists.grammar")];
         Self { host, grammar: Grammar::new(&sources) }
     }
 

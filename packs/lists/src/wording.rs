@@ -1,6 +1,7 @@
 //! How lists are spoken of.
 
 use clark_language::Language::{self, English, Vietnamese};
+use clark_language::say_list;
 use clark_pack::ToolError;
 
 use crate::list::{Name, Shelf};
@@ -19,10 +20,7 @@ pub fn language(text: &str) -> Language {
 }
 
 pub fn either(language: Language, english: impl Into<String>, vietnamese: impl Into<String>) -> String {
-    match language {
-        English => english.into(),
-        Vietnamese => vietnamese.into(),
-    }
+    language.either(english.into(), vietnamese.into())
 }
 
 pub fn failure(language: Language, english: impl Into<String>, vietnamese: impl Into<String>) -> ToolError {
@@ -36,19 +34,12 @@ pub fn some_of(names: &[impl AsRef<str>], most: usize, language: Language) -> St
     let mut said: Vec<_> = names[..kept].iter().map(|name| name.as_ref().to_owned()).collect();
     let rest = names.len() - kept;
     said.extend((rest > 0).then(|| either(language, format!("{rest} more"), format!("{rest} mục khác"))));
-    joined(&said, &either(language, "and", "và"))
+    language.listed(&said)
 }
 
 pub fn one_of(names: &[impl AsRef<str>], language: Language) -> String {
     let said: Vec<_> = names.iter().take(MOST_SPOKEN).map(|name| name.as_ref().to_owned()).collect();
-    joined(&said, &either(language, "or", "hay"))
-}
-
-fn joined(names: &[String], last_link: &str) -> String {
-    match names.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {last_link} {last}", rest.join(", ")),
-        _ => names.concat(),
-    }
+    say_list(&said, language.either("or", "hay"))
 }
 
 /// "your shopping list".

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use clark_language::Language::{self, English, Vietnamese};
-use clark_language::{Grammar, Match, Sentence, as_written};
+use clark_language::{Grammar, MOVING_ON, Match, Sentence, as_written};
 use clark_pack::{Phrase, TypedTool};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::home::{Memory, Scale, Setting};
 use crate::tool::{Asking, GetWeather, Source, Topic};
 
-pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("weather.grammar")]));
+pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[MOVING_ON, include_str!("weather.grammar")]));
 
 /// In words. A longer answer to "which town?" is something else.
 const LONGEST_PLACE: usize = 6;

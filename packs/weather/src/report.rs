@@ -1,6 +1,6 @@
 //! A forecast in words, and as a widget.
 
-use clark_language::Language::{self, English};
+use clark_language::Language;
 use clark_widgets::{Forecast, Period, Sky, capitalised};
 use jiff::civil::Date;
 
@@ -29,7 +29,7 @@ type Named = (String, Stretch);
 
 impl Report<'_> {
     fn either(&self, english: impl Into<String>, vietnamese: impl Into<String>) -> String {
-        if self.language == English { english.into() } else { vietnamese.into() }
+        self.language.either(english.into(), vietnamese.into())
     }
 
     fn today(&self) -> Date {
@@ -102,12 +102,7 @@ impl Report<'_> {
 
     fn listed(&self, days: &[&Named]) -> String {
         let names: Vec<_> = days.iter().map(|day| day.0.as_str()).collect();
-        match names.split_last() {
-            Some((last, rest)) if !rest.is_empty() => {
-                format!("{} {} {last}", rest.join(", "), self.either("and", "và"))
-            }
-            _ => names.concat(),
-        }
+        self.language.listed(&names)
     }
 
     pub fn spoken(&self, topic: Option<Topic>) -> Result<String, Fault> {

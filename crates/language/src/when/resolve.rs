@@ -109,6 +109,12 @@ impl TimePhrase {
         self.dates(now.date()).take(count).collect()
     }
 
+    /// The one day that it names, if it names nothing else.
+    pub fn date(&self, now: &ZonedDateTime) -> Option<Date> {
+        let [date] = self.days(now)[..] else { return None };
+        (self.clock.is_none() && self.period.is_none()).then_some(date)
+    }
+
     /// The dates that it allows, in order.
     fn dates(&self, today: Date) -> impl Iterator<Item = Date> {
         let ahead = |months: i64, days: i64| today.checked_add(Span::new().try_months(months)?.try_days(days)?);

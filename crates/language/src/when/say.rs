@@ -89,12 +89,7 @@ pub fn say_weekday(day: Weekday, language: Language) -> &'static str {
 fn listed(days: Weekdays, language: Language) -> String {
     let week = Weekday::Monday.cycle_forward().take(7);
     let names: Vec<_> = week.filter(|day| days.has(*day)).map(|day| say_weekday(day, language)).collect();
-    match names.as_slice() {
-        [first @ .., last] if !first.is_empty() => {
-            format!("{} {} {last}", first.join(", "), if language == English { "and" } else { "và" })
-        }
-        _ => names.concat(),
-    }
+    language.listed(&names)
 }
 
 fn in_english(days: Days, first: Date) -> String {

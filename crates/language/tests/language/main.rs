@@ -238,3 +238,11 @@ proptest! {
         prop_assert!(!(is_stop(&text) && is_backchannel(&text)));
     }
 }
+
+#[test]
+fn a_lone_digit_after_a_vietnamese_thousand_counts_hundreds() {
+    for (text, value) in [("một nghìn hai", 1200.0), ("hai ngàn mốt", 2100.0), ("một nghìn lẻ hai", 1002.0)]
+    {
+        assert_eq!(parse_number(text), Some(value), "{text}");
+    }
+}

@@ -13,7 +13,6 @@ use super::which::{ListAlarms, Which};
 use super::wording;
 use crate::book::Book;
 use crate::phrases::{Heard, ask, at_most_one, by_place, call};
-use crate::schedule::LastChange;
 use crate::timers::timer;
 use crate::timers::tools::{CancelTimer, Choosing, ListTimers};
 
@@ -237,12 +236,7 @@ fn change(changing: Changing, book: &Book, language: Language) -> Phrase {
 
 /// "No, make it 7 pm", of the one that was just set.
 async fn correct(heard: &Heard<'_>, found: &Match<'_>) -> Option<Phrase> {
-    let (records, now) = (heard.host.records().await.ok()?, heard.host.now());
-    let last = LastChange::among(&records, now.timestamp())?;
-    let alarms = Book::of(&records, now).alarms.into_iter();
-    let made = alarms
-        .filter(|alarm| alarm.stage == Stage::Waiting && last.before.get(&alarm.key).is_some_and(Option::is_none));
-    let keys: Vec<_> = made.map(|alarm| alarm.key).collect();
-    let to = found.get("target");
-    (keys.len() == 1).then(|| call::<ChangeAlarm>(Changing { to, ..Changing::new(Action::Move, Which::keyed(keys)) }))
+    let (key, to) = (heard.just_made().await?, found.get("target"));
+    let is_waiting = heard.book().await.alarms.iter().any(|alarm| alarm.key == key && alarm.stage == Stage::Waiting);
+    is_waiting.then(|| call::<ChangeAlarm>(Changing { to, ..Changing::new(Action::Move, Which::keyed(vec![key])) }))
 }

@@ -46,6 +46,7 @@ fn part(heard: &Heard, found: &Match, frame: Frame, mut when: String) -> Option<
         when = format!("{when} {}", words.text(lead.clone())).trim().to_owned();
         body.start = lead.end;
     }
+    let follows_time = !when.is_empty();
     let link = body.start..body.start + words.leading("link", body.clone());
     body.start = link.end;
 
@@ -62,17 +63,20 @@ fn part(heard: &Heard, found: &Match, frame: Frame, mut when: String) -> Option<
     }
 
     let is_timed = !when.is_empty();
+    let has_day = TimePhrase::parse(&when).is_some_and(|phrase| phrase.has_day());
     let is_vague = pieces.iter().all(|piece| piece.is_empty() || words.are("vague", piece.clone()));
     let may_be_a_question = frame == Frame::Verb
         && !is_vague
         && heard.language() == Language::English
-        && ((link.is_empty() && !is_settled) || (!is_timed && words.are("recalling", link)));
+        && ((link.is_empty() && !is_settled) || (!is_timed && words.are("recalling", link.clone())));
+    let time_goes_on = follows_time && link.is_empty() && words.leading("of_the_time", body.clone()) > 0;
     let is_unclear = |piece: &Range<usize>| {
         words.are("beyond_a_reminder", piece.clone())
+            || (!has_day && words.are("unplaced_day", piece.clone()))
             || (!is_timed && words.are("awaits_an_event", piece.clone()))
             || (!is_settled && words.hold_a_time(piece.clone()))
     };
-    if may_be_a_question || words.are("no_errand", body) || pieces.iter().any(is_unclear) {
+    if may_be_a_question || time_goes_on || words.are("no_errand", body) || pieces.iter().any(is_unclear) {
         return None;
     }
     let written = pieces.into_iter().filter(|_| !is_vague).map(|piece| as_written(heard.text, piece));

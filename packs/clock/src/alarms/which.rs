@@ -15,7 +15,7 @@ use super::alarm::{Alarm, Kind, Stage};
 use super::setting::touches;
 use super::wording;
 use crate::book::Book;
-use crate::words::{either, given, keep_named};
+use crate::words::{given, keep_named};
 
 pub const CUES: &str = "alarm reminder wake báo_thức nhắc";
 
@@ -93,7 +93,7 @@ impl TypedTool for ListAlarms {
         };
         let table = json!({
             "title": capitalised(wording::noun(which.kind, 2, language)),
-            "columns": either(language, ["What", "Next", "Repeats"], ["Nội dung", "Lần tới", "Lặp lại"]),
+            "columns": language.either(["What", "Next", "Repeats"], ["Nội dung", "Lần tới", "Lặp lại"]),
             "rows": chosen.iter().map(row).collect::<Vec<_>>(),
         });
         if let (Ok(view), [_, _, ..]) = (View::parse("table", &table), chosen.as_slice()) {

@@ -27,6 +27,14 @@ pub async fn read(heard: &Heard<'_>) -> Option<Phrase> {
     if let Some(found) = heard.read("cancel") {
         return act_on(heard, &found, None).await;
     }
+    if let Some(found) = heard.read("timer_correction")
+        && let Some(key) = heard.just_made().await
+        && heard.book().await.timers.iter().any(|timer| timer.key == key)
+    {
+        let change = Change { action: Action::Restart, amount: found.get("amount") };
+        let choosing = Choosing { which: Which::keyed(vec![key]), all: None };
+        return Some(call::<ChangeTimer>(Changing { change, choosing }));
+    }
     // "Add five minutes" and "resume" are about a timer only while there is one that they fit.
     if let Some(found) = heard.read("bare_change") {
         let change = change(&found)?;

@@ -9,7 +9,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use super::changing::Action;
 use super::timer::{Timer, Which, whole_seconds};
-use crate::words::{MOST_SPOKEN, either, given, missed_at};
+use crate::words::{MOST_SPOKEN, given, missed_at};
 
 /// The schedule itself may be a second late, which is not worth a mention.
 const ON_TIME: Duration = Duration::from_secs(3);
@@ -18,7 +18,7 @@ pub fn set(timer: &Timer, now: &ZonedDateTime) -> String {
     let mut length = say_duration(timer.length(), timer.language);
     if timer.is_alarm {
         let end = say_time(now.time_zone().to_datetime(timer.ends).time(), timer.language);
-        length = format!("{length}, {} {end}", either(timer.language, "until", "đến"));
+        length = format!("{length}, {} {end}", timer.language.either("until", "đến"));
     }
     match (timer.language, &timer.name) {
         (English, None) => format!("Timer set for {length}."),
@@ -39,17 +39,17 @@ pub fn ringing(timer: &Timer, late: Duration) -> String {
 
 pub fn missed(timer: &Timer, now: &ZonedDateTime) -> String {
     let (label, at) = (label(timer, timer.language), missed_at(timer.ends, now, timer.language));
-    either(timer.language, format!("You missed your {label} {at}."), format!("Bạn đã lỡ {label} {at}."))
+    timer.language.either(format!("You missed your {label} {at}."), format!("Bạn đã lỡ {label} {at}."))
 }
 
 pub fn changed(action: Action, timers: &[Timer], now: Timestamp, language: Language) -> String {
     let done = match action {
         _ if timers.iter().all(|timer| timer.ring.is_some()) => "",
         Action::Pause => "",
-        Action::Resume => either(language, "Resumed. ", "Đã chạy tiếp. "),
-        Action::Add => either(language, "Added. ", "Đã thêm. "),
-        Action::Subtract => either(language, "Shortened. ", "Đã bớt. "),
-        Action::Restart => either(language, "Restarted. ", "Đã chạy lại. "),
+        Action::Resume => language.either("Resumed. ", "Đã chạy tiếp. "),
+        Action::Add => language.either("Added. ", "Đã thêm. "),
+        Action::Subtract => language.either("Shortened. ", "Đã bớt. "),
+        Action::Restart => language.either("Restarted. ", "Đã chạy lại. "),
     };
     format!("{done}{}", status(timers, now, language))
 }

@@ -113,3 +113,46 @@ async fn the_model_can_ask_for_another_zone() {
     assert_eq!(answer, "It's 3:05 AM on Tuesday in New York.");
     assert!(home.call("get_time", json!({"zone": "Narnia"}), &asked).await.contains("don't know that time zone"));
 }
+
+#[tokio::test]
+async fn wanting_my_alarm_sets_it_and_a_day_that_cannot_be_placed_is_no_name() {
+    Home::new()
+        .talk(
+            "I want my alarm to go off at 7:45 in the morning => Alarm set for tomorrow at 7:45 AM.
+             I need my alarm set for 6 am => Alarm set for tomorrow at 6:00 AM.
+             my alarm needs to be set for 5 am => Alarm set for tomorrow at 5:00 AM.
+             I need reminders to drink water => When should I remind you?
+             set an alarm for Christmas at 7 am =>
+             set an alarm for sunrise =>
+             check my alarm system =>
+             cancel my alarm subscription =>
+             set a timer for 1:30 =>
+             what is time =>",
+        )
+        .await;
+}
+
+#[tokio::test]
+async fn a_timer_just_set_can_be_corrected() {
+    let mut home = Home::new();
+    home.talk("make it 20 minutes =>").await;
+    for text in ["is it possible to set a timer for 2 hours", "hẹn giờ nấu cơm 15 phút", "no, I said 50 minutes"]
+    {
+        home.say(text).await;
+    }
+    assert_eq!(home.lengths().await, [3000, 7200]);
+}
+
+#[tokio::test]
+async fn a_named_day_gets_its_date() {
+    Home::new()
+        .talk(
+            "what date is next Friday => In 10 days it will be Friday, March 19, 2027.
+             what day is April 1st => In 23 days it will be Thursday, April 1, 2027.
+             what is the date going to be on Monday => In 6 days it will be Monday, March 15, 2027.
+             what's 5 days from now => In 5 days it will be Sunday, March 14, 2027.
+             what date was Monday =>
+             what day is February 30th =>",
+        )
+        .await;
+}

@@ -112,3 +112,59 @@ async fn the_rest_of_a_sentence_turns_a_timer_into_a_reminder() {
     assert_eq!(home.hear(&whole).await.unwrap(), "I'll remind you today at 3:10 PM: call Mom.");
     assert_eq!(home.timers().await, []);
 }
+
+#[tokio::test]
+async fn words_about_the_time_or_for_clark_are_not_taken_for_the_text() {
+    Home::new()
+        .talk(
+            "remind me at 5 or 6 to call Mom =>
+             remind me at 5, no, 6 to call Mom =>
+             remind me at 9 am Eastern to join =>
+             remind me at 5 pm every day this week to run =>
+             remind me at 5 to take pills for the next 3 days =>
+             remind me to call Mom on Christmas at 8 am =>
+             remind me to call Mom on her birthday at 8 am =>
+             remind me to pay the rent on 3/4 at 8 am =>
+             remind me to renew in March at 9 am =>
+             remind me at 5 to call Mom, no, Dad =>
+             remind me at 5 to call Mom, never mind =>
+             remind me at 5 to call Mom and add milk to my shopping list =>
+             remind me at 5 that there is no school => I'll remind you today at 5:00 PM: there is no school.
+             remind me at 6 to run for 20 minutes if you can => I'll remind you today at 6:00 PM: run for 20 minutes.
+             set a reminder on my phone to call Mom at 5 => I'll remind you today at 5:00 PM: call Mom.
+             make a reminder real quick => What should I remind you about?
+             add call the plumber to my reminders => When should I remind you?
+             at 7 => I'll remind you today at 7:00 PM: call the plumber.
+             new reminder: renew my passport => When should I remind you?
+             at 8 => I'll remind you today at 8:00 PM: renew my passport.",
+        )
+        .await;
+}
+
+#[tokio::test]
+async fn a_new_request_is_no_answer_to_a_question() {
+    let mut home = Home::new();
+    for question in ["remind me at 6 pm", "set an alarm", "set a timer"] {
+        for text in [
+            "add milk to my shopping list",
+            "tell me a joke",
+            "play some jazz",
+            "I don't know",
+            "hold on",
+            "one second",
+            "just a minute",
+            "turn the volume down",
+            "remember that I like tea",
+            "weather tomorrow",
+            "convert 5 miles to km",
+            "kể chuyện cười đi",
+        ] {
+            assert!(home.say(question).await.ends_with('?'));
+            assert_eq!(home.hear(&input(text)).await, None, "{question}: {text}");
+        }
+    }
+    for text in ["play tennis", "tell Ann the news", "turn the oven off"] {
+        home.say("remind me at 6 pm").await;
+        assert_eq!(home.say(text).await, format!("I'll remind you today at 6:00 PM: {text}."));
+    }
+}

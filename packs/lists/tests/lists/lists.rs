@@ -221,3 +221,15 @@ async fn only_its_own_sentences_are_captured() {
     home.understands_its_own_examples().await;
     home.captures_no_public_sentence().await;
 }
+
+#[tokio::test]
+async fn a_second_thought_is_no_item_and_a_new_request_is_no_name() {
+    let script = "
+        add milk, no, oat milk to my shopping list => -
+        add milk but not eggs to my shopping list => -
+        add milk to my list => Which list…
+        play some jazz => -
+        add milk to my list => Which list…
+        good morning => -";
+    home().check(script).await;
+}
