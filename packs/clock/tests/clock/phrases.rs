@@ -122,6 +122,8 @@ async fn wanting_my_alarm_sets_it_and_a_day_that_cannot_be_placed_is_no_name() {
              I need my alarm set for 6 am => Alarm set for tomorrow at 6:00 AM.
              my alarm needs to be set for 5 am => Alarm set for tomorrow at 5:00 AM.
              I need reminders to drink water => When should I remind you?
+             give me my reminder for tomorrow => You have no reminders.
+             I want my reminder deleted =>
              set an alarm for Christmas at 7 am =>
              set an alarm for sunrise =>
              check my alarm system =>
@@ -140,6 +142,7 @@ async fn a_timer_just_set_can_be_corrected() {
     {
         home.say(text).await;
     }
+    home.talk("make it 5 more minutes =>").await;
     assert_eq!(home.lengths().await, [3000, 7200]);
 }
 
