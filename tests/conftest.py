@@ -14,6 +14,11 @@ from playwright.sync_api import sync_playwright
 from room import Room
 
 
+def pytest_collection_modifyitems(items):
+    """The room runs in real time, so its tests go last, where they share the processor only with each other."""
+    items.sort(key=lambda item: "room" in item.fixturenames)
+
+
 @pytest.fixture
 def model():
     return Model(time.monotonic, 0.05)

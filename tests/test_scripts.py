@@ -180,7 +180,7 @@ def test_the_environment_and_the_model_are_made_once(machine):
     (model,) = (machine.home / ".cache/clark").glob("*.gguf*")
     assert machine.calls("sees")[-1] == f"sees {model} "
     assert machine.run("scripts/test").returncode == 0
-    assert machine.calls("python ") == ["python -m pytest tests"]
+    assert machine.calls("python ") == ["python -m pytest tests --numprocesses 2"]
     (machine.project / "tests/requirements.txt").write_text("pytest==1\n")
     machine.run("scripts/test")
     assert machine.calls("python -m pip")

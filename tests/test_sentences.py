@@ -9,11 +9,11 @@ import pytest
 
 # The tool that answers each kind of request, or the question that comes first.
 RIGHT = {
-    "timer": ["set_timer", "How long"],
+    "timer": ["set_timer", "set_reminder", "For how long?"],
     "time": ["get_time"],
     "date": ["get_date"],
-    "alarm": ["set_alarm", "set_timer", "list_alarms", "time"],
-    "reminder_update": ["set_reminder", "remind", "When"],
+    "alarm": ["set_alarm", "At what time?", "remind you"],
+    "reminder_update": ["set_reminder", "At what time?", "remind you"],
     "repeat": ["I haven't said anything yet."],
 }
 
