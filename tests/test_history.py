@@ -19,7 +19,8 @@ def test_conversations_are_read_searched_exported_and_deleted(clark, model, runn
         clark.run("ask", text)
     assert [(chat["name"], chat["turns"]) for chat in clark.json("history", "list")] == [("current", 1), ("2", 2)]
     assert "You: Boilers & pipes" in (shown := clark.run("history").stdout)
-    assert "leaks" not in shown and "\x1b" not in shown
+    assert "leaks" not in shown
+    assert "\x1b" not in shown
     assert [hit["conversation"] for hit in clark.json("history", "search", "da lat", "--when", "today")] == ["2"]
     assert len(clark.json("history", "search", "boiler")) == 2
     assert clark.json("history", "search", "boiler", "--when", "last year") == []
@@ -49,12 +50,14 @@ def test_the_next_turn_goes_to_the_new_model_with_what_it_may_see(clark, model):
     clark.run("ask", "I am off to Lisbon.")
     assert clark.json("ask", "Switch to the cloud model.")["text"] == "Switched to cloud."
     clark.run("ask", "What should I pack?")
-    assert "Lisbon" in (sent := json.dumps(other.requests[0].messages)) and "warfarin" not in sent
+    assert "Lisbon" in (sent := json.dumps(other.requests[0].messages))
+    assert "warfarin" not in sent
 
     assert "only the person" in daemon_says(clark, "/model next")
     assert clark.json("ask", "/model next")["text"] == "Switched to default."
     clark.run("ask", "Anything else?")
-    assert "What should I pack?" in (sent := json.dumps(model.requests[-1].messages)) and "warfarin" in sent
+    assert "What should I pack?" in (sent := json.dumps(model.requests[-1].messages))
+    assert "warfarin" in sent
     assert "choose default or cloud" in clark.run("config", "set", "profile", "clod").stderr
 
 
@@ -72,4 +75,5 @@ def test_a_home_from_the_third_format_opens_whole(clark):
     assert [chat["turns"] for chat in clark.json("history", "list")] == [4, 2]
     assert [timer["name"] for timer in clark.json("timers")] == ["pizza"]
     with closing(sqlite3.connect(clark.home / "clark.db")) as database:
-        assert all(before) and before == [database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+        assert all(before)
+        assert before == [database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]

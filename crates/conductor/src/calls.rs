@@ -88,7 +88,7 @@ async fn attempt(
     let outside = outside::text(shared, &chain).await?.or(payload);
     // A secret goes only to an address that the person gave, however a page links it.
     let has_secrets = call.arguments["secrets"].as_array().is_some_and(|names| !names.is_empty());
-    let judge = shared.ready_model().map(ModelJudge);
+    let judge = shared.ready_model().filter(|model| tool.class() <= model.capacity().sees).map(ModelJudge);
     let asking = Asking {
         input: request,
         words,

@@ -146,7 +146,10 @@ async fn interpret(shared: &Shared, input: &Input) -> Result<Plan, StoreError> {
             {
                 return Ok(plan);
             }
-            return Ok(route.into());
+            // "At 9" finishes the request that left out the time.
+            let is_answer = question.is_some_and(|question| question.pack == pack.name());
+            let follows = previous.as_ref().filter(|_| is_answer).map(|previous| previous.input.turn.clone());
+            return Ok(Plan { follows, ..route.into() });
         }
         if let Some(command) = commands::phrase(&input.text) {
             return Ok(Route::Command(command).into());

@@ -187,7 +187,7 @@ pub enum Part {
 impl TypedTool for GetDate {
     const NAME: &'static str = "get_date";
     const DESCRIPTION: &'static str = "The date and weekday.";
-    const CUES: &'static str = "date day weekday today tomorrow yesterday month year ngày thứ tháng năm";
+    const CUES: &'static str = "long_until date day weekday today tomorrow yesterday month year ngày thứ tháng năm";
     const CLASS: DataClass = DataClass::Public;
     type Arguments = Day;
 

@@ -86,7 +86,7 @@ impl Pack for Clock {
             },
             Ability {
                 english: ["The time", "What time is it in Tokyo?"],
-                vietnamese: ["Giờ", "Ở Tokyo bây giờ là mấy giờ?"],
+                vietnamese: ["Xem giờ", "Ở Tokyo bây giờ là mấy giờ?"],
             },
         ]
     }

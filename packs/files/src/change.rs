@@ -126,7 +126,7 @@ pub struct Deleting {
 impl TypedTool for DeleteFile {
     const NAME: &'static str = "delete_file";
     const DESCRIPTION: &'static str = "Delete a file or folder.";
-    const CUES: &'static str = "delete remove trash rid xóa xoá";
+    const CUES: &'static str = "bin erase delete remove trash rid xóa xoá";
     type Arguments = Deleting;
 
     fn plan(&self, deleting: &Deleting, site: &Site) -> Result<Vec<Effect>, ToolError> {

@@ -45,7 +45,7 @@ impl Query {
 impl TypedTool for SearchFiles {
     const NAME: &'static str = "search_files";
     const DESCRIPTION: &'static str = "Find text in files and their names.";
-    const CUES: &'static str = "search find grep look_for where mention tìm";
+    const CUES: &'static str = "which_file which_document search find grep look_for where mention tìm";
     const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Query;

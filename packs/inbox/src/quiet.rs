@@ -95,7 +95,7 @@ impl TypedTool for SetQuiet {
     const NAME: &'static str = "do_not_disturb";
     const DESCRIPTION: &'static str = "Hold notices back, once or in daily quiet hours. Alarms and timers still ring.";
     const CUES: &'static str =
-        "quiet disturb bother interrupt notification nap peace yên_lặng yên_tĩnh làm_phiền thông_báo";
+        "meeting it_down quiet disturb bother interrupt notification nap peace yên_lặng yên_tĩnh làm_phiền thông_báo";
     type Arguments = Quieting;
 
     fn plan(&self, Quieting { action, .. }: &Quieting, _: &Site) -> Result<Vec<Effect>, ToolError> {

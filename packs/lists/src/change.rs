@@ -48,7 +48,8 @@ pub struct ChangeList(pub Arc<Journal>);
 impl TypedTool for ChangeList {
     const NAME: &'static str = "change_list";
     const DESCRIPTION: &'static str = "Change a stored list, such as shopping or to-do. add makes the list if need be.";
-    const CUES: &'static str = "list shopping grocery groceries todo to_do buy bought out_of tick cross untick \
+    const CUES: &'static str = "we_need ingredient list shopping grocery groceries todo to_do buy bought \
+        out_of tick cross untick \
                                 danh_sách mua đi_chợ cần_làm đánh_dấu";
     type Arguments = Changing;
 

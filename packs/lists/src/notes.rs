@@ -25,7 +25,7 @@ const MOST_SHOWN: usize = 50;
 /// In characters: of a note that is one of several spoken, and of one on the screen.
 const SPOKEN_LENGTH: usize = 200;
 const SHOWN_LENGTH: usize = 950;
-const CUES: &str = "note jot write_down wrote_down written_down memo ghi_chú ghi_lại";
+const CUES: &str = "this_down note jot write_down wrote_down written_down memo ghi_chú ghi_lại";
 const SLIGHT: [&str; 9] = ["the", "a", "an", "my", "our", "of", "cái", "của", "việc"];
 
 #[derive(Serialize, Deserialize)]

@@ -35,7 +35,8 @@ impl<const COPIED: bool> TypedTool for ReadList<COPIED> {
     const DESCRIPTION: &'static str = "Read a stored list. With no list, names them all.";
     const FOR_MODEL: bool = COPIED;
     const READS_OUTSIDE: bool = COPIED;
-    const CUES: &'static str = "list shopping grocery groceries todo to_do buy danh_sách mua đi_chợ cần_làm";
+    const CUES: &'static str =
+        "supermarket list shopping grocery groceries todo to_do buy danh_sách mua đi_chợ cần_làm";
     type Arguments = Reading;
 
     fn plan(&self, _: &Reading, _: &Site) -> Result<Vec<Effect>, ToolError> {

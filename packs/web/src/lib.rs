@@ -87,7 +87,7 @@ struct Fetching {
 impl TypedTool for FetchPage {
     const NAME: &'static str = "fetch_page";
     const DESCRIPTION: &'static str = "Read a web page.";
-    const CUES: &'static str = "http https www com org net url link page site website web article trang_web";
+    const CUES: &'static str = "news uk io http https www com org net url link page site website web article trang_web";
     const CLASS: DataClass = DataClass::Public;
     const READS_OUTSIDE: bool = true;
     type Arguments = Fetching;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use async_trait::async_trait;
 use clark_language::{Grammar, Sentence};
 use clark_pack::{LiveView, Pack, Permit, Phrase, Site, StoreError, Tool, ToolError, TypedTool, tool};
-use clark_protocol::{Author, Category, Effect};
+use clark_protocol::{Author, Category, DataClass, Effect};
 use clark_widgets::View;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -64,7 +64,8 @@ impl TypedTool for Start {
     const NAME: &'static str = "start_task";
     const DESCRIPTION: &'static str =
         "Do long work, such as a slow build or a code change, in the background. The goal must stand alone.";
-    const CUES: &'static str = "background task meanwhile build test refactor implement fix later tác_vụ chạy_nền";
+    const CUES: &'static str =
+        "while_i background task meanwhile build test refactor implement fix later tác_vụ chạy_nền";
     type Arguments = Goal;
 
     fn plan(&self, Goal { goal }: &Goal, _: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -94,6 +95,7 @@ impl TypedTool for List {
     const DESCRIPTION: &'static str = "How tasks are going.";
     const CUES: &'static str = "task progress working_on going finish tác_vụ";
     // A report is written by a model that has read files and pages.
+    const CLASS: DataClass = DataClass::Confidential;
     const READS_OUTSIDE: bool = true;
     type Arguments = Nothing;
 

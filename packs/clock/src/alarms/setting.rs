@@ -140,7 +140,7 @@ impl TypedTool for SetAlarm {
     const NAME: &'static str = "set_alarm";
     const DESCRIPTION: &'static str =
         "Set an alarm. when is like \"tomorrow at 7 am\" or \"every weekday at 6:30 am\".";
-    const CUES: &'static str = "alarm wake get_up báo_thức đánh_thức dậy";
+    const CUES: &'static str = "be_up sleep oversleep alarm wake get_up báo_thức đánh_thức dậy";
     type Arguments = AlarmSetting;
 
     fn plan(&self, _: &AlarmSetting, _: &Site) -> Result<Vec<Effect>, ToolError> {
@@ -168,7 +168,7 @@ impl TypedTool for SetReminder {
     const NAME: &'static str = "set_reminder";
     const DESCRIPTION: &'static str =
         "Say text later. when is like \"in 2 hours\", \"Friday at 5 pm\" or \"every day at 9 am\".";
-    const CUES: &'static str = "remind reminder forget notify alert nudge nhắc quên";
+    const CUES: &'static str = "ping make_sure bảo_tôi remind reminder forget notify alert nudge nhắc quên";
     type Arguments = ReminderSetting;
 
     fn plan(&self, _: &ReminderSetting, _: &Site) -> Result<Vec<Effect>, ToolError> {

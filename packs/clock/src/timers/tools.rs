@@ -17,7 +17,7 @@ use crate::book::Book;
 use crate::schedule::Schedule;
 use crate::words::{daemon_caveat, pieces};
 
-pub const CUES: &str = "timer countdown minute second hour hẹn_giờ đếm_ngược phút giây tiếng";
+pub const CUES: &str = "count_down timer countdown minute second hour hẹn_giờ đếm_ngược phút giây tiếng";
 const MOST_TIMERS: usize = 100;
 const MOST_DAYS: u64 = 7;
 pub const LONGEST: Duration = Duration::from_hours(24 * MOST_DAYS);
