@@ -11,7 +11,8 @@ use async_trait::async_trait;
 use clark_protocol::TurnId;
 use clark_widgets::View;
 use jiff::Timestamp;
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 pub use clark_effects::*;
 pub use clark_store::{Record, Store, StoreError};
@@ -27,6 +28,12 @@ pub enum Phrase {
     Call { tool: &'static str, arguments: Value },
     /// Ask for what is missing. `state` comes back with the next sentence, if that comes soon.
     Ask { question: String, state: Value },
+}
+
+impl Phrase {
+    pub fn call<T: TypedTool<Arguments: Serialize>>(arguments: T::Arguments) -> Self {
+        Self::Call { tool: T::NAME, arguments: json!(arguments) }
+    }
 }
 
 /// A widget whose values stay with its pack, and are read each time that it is drawn.

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::phrases::{Heard, at_most_one, call};
+use crate::phrases::{Heard, at_most_one};
 use crate::places::{self, Clocks};
 use crate::words::{MOST_SPOKEN, failure, given};
 
@@ -25,16 +25,16 @@ pub fn phrase(heard: &Heard) -> Option<Phrase> {
         place.filter(|place| places::find(place, &heard.host.now()).is_some())
     };
     if heard.grammar.accepts("time", &heard.sentence) {
-        Some(call::<GetTime>(Place { place: None }))
+        Some(Phrase::call::<GetTime>(Place { place: None }))
     } else if let Some(found) = heard.read("date") {
-        day(&found).map(call::<GetDate>)
+        day(&found).map(Phrase::call::<GetDate>)
     } else if let Some(day) = heard.read("date_of").and_then(|found| named_day(&found, &heard.host.now())) {
-        Some(call::<GetDate>(day))
+        Some(Phrase::call::<GetDate>(day))
     } else if let Some(place) = heard.read("time_there").as_ref().and_then(known) {
-        Some(call::<GetTime>(Place { place: Some(place) }))
+        Some(Phrase::call::<GetTime>(Place { place: Some(place) }))
     } else {
         let found = heard.read("date_there")?;
-        Some(call::<GetDate>(Day { place: Some(known(&found)?), ..day(&found)? }))
+        Some(Phrase::call::<GetDate>(Day { place: Some(known(&found)?), ..day(&found)? }))
     }
 }
 

@@ -99,7 +99,7 @@ impl Pack for Clock {
     async fn take_back(&self, turn: &TurnId) -> Option<Phrase> {
         let host = &self.schedule.host;
         let last = LastChange::among(&host.records().await.ok()?, host.now().timestamp())?;
-        (last.turn == *turn).then(|| phrases::call::<TakeBack>(Taking { turn: last.turn }))
+        (last.turn == *turn).then(|| Phrase::call::<TakeBack>(Taking { turn: last.turn }))
     }
 
     async fn live_view(&self) -> Result<Option<LiveView>, StoreError> {

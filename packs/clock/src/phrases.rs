@@ -1,7 +1,7 @@
 //! From a sentence to a tool call or a question. The wordings themselves are in the grammars.
 
 use clark_language::{Grammar, Language, MOVING_ON, Match, Sentence};
-use clark_pack::{Host, Phrase, TypedTool};
+use clark_pack::{Host, Phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -79,10 +79,6 @@ impl Heard<'_> {
     pub async fn book(&self) -> Book {
         Book::of(&self.host.records().await.unwrap_or_default(), self.host.now())
     }
-}
-
-pub fn call<T: TypedTool<Arguments: Serialize>>(arguments: T::Arguments) -> Phrase {
-    Phrase::Call { tool: T::NAME, arguments: json!(arguments) }
 }
 
 pub fn ask(question: impl Into<String>, state: impl Serialize) -> Phrase {

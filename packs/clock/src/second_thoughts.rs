@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::alarms::alarm::{Alarm, Kind, Stage};
 use crate::book::Book;
-use crate::phrases::{Heard, call};
+use crate::phrases::Heard;
 use crate::schedule::Schedule;
 use crate::timers::tools::length_in_seconds;
 use crate::words::{failure, given};
@@ -33,7 +33,7 @@ pub async fn phrase(heard: &Heard<'_>) -> Option<Phrase> {
     let snoozing = Snoozing { duration, key: None };
     // With nothing to put off, "remind me again" asks for a new reminder.
     let is_plain = !snoozing.keys(&book).is_empty() || heard.sentence.words().iter().any(|word| word == "snooze");
-    (fits || (request.is_explicit && is_plain)).then(|| call::<Snooze>(snoozing))
+    (fits || (request.is_explicit && is_plain)).then(|| Phrase::call::<Snooze>(snoozing))
 }
 
 pub struct Snooze(pub Arc<Schedule>);

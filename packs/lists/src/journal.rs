@@ -115,7 +115,7 @@ impl Journal {
 
     pub async fn take_back<P: Undoable>(&self, turn: &TurnId) -> Option<Phrase> {
         let way: WayBack = Records::load(&self.host).await.ok()?.get(WAY_BACK)?;
-        (way.turn == *turn).then(|| crate::call::<Undo<P>>(Nothing {}))
+        (way.turn == *turn).then(|| Phrase::call::<Undo<P>>(Nothing {}))
     }
 
     pub async fn expire(&self) -> Result<(), StoreError> {

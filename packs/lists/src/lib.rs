@@ -15,10 +15,9 @@ mod wording;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clark_pack::{Ability, Host, LiveView, Pack, Phrase, Record, StoreError, Tool, TypedTool, tool};
+use clark_pack::{Ability, Host, LiveView, Pack, Phrase, Record, StoreError, Tool, tool};
 use clark_protocol::TurnId;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use change::ChangeList;
 use journal::{Journal, Undo};
@@ -29,10 +28,6 @@ use read::ReadList;
 
 pub const LISTS: &str = "lists";
 pub const NOTES: &str = "notes";
-
-fn call<T: TypedTool<Arguments: Serialize>>(arguments: T::Arguments) -> Phrase {
-    Phrase::Call { tool: T::NAME, arguments: json!(arguments) }
-}
 
 pub struct Lists {
     journal: Arc<Journal>,

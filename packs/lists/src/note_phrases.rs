@@ -5,10 +5,10 @@ use clark_pack::{Host, Phrase};
 use clark_widgets::capitalised;
 use serde_json::{Value, json};
 
+use crate::Notes;
 use crate::journal::{Nothing, Undo};
 use crate::notes::{DeleteNotes, Deleting, ReadNotes, SaveNote, Saving, Which};
 use crate::wording::{self, either};
-use crate::{Notes, call};
 
 /// Every phrase holds one of these.
 const SIGNS: [&str; 5] = ["note", "memo", "down", "ghi", "jot"];
@@ -50,15 +50,15 @@ impl NotePhrases {
             let notes = which.load(&self.host).await.ok()?;
             match notes.iter().any(|note| note.is_copied) {
                 _ if notes.is_empty() && !is_mine() => None,
-                true => Some(call::<ReadNotes<true>>(which)),
-                false => Some(call::<ReadNotes<false>>(which)),
+                true => Some(Phrase::call::<ReadNotes<true>>(which)),
+                false => Some(Phrase::call::<ReadNotes<false>>(which)),
             }
         } else if let Some(found) = read("delete") {
             let (which, all) = (which(&found), found.has("all") || found.has("plural"));
             let is_meant = is_mine() || found.has("all") || (!all && !which.load(&self.host).await.ok()?.is_empty());
-            is_meant.then(|| call::<DeleteNotes>(Deleting { which, all }))
+            is_meant.then(|| Phrase::call::<DeleteNotes>(Deleting { which, all }))
         } else if read("undo").is_some() {
-            Some(call::<Undo<Notes>>(Nothing {}))
+            Some(Phrase::call::<Undo<Notes>>(Nothing {}))
         } else if let Some(words) = read("into_notes").and_then(|found| found.places("text").next()) {
             Some(save(&as_written(text, words)))
         } else {
@@ -91,7 +91,7 @@ fn save(text: &str) -> Phrase {
     let text = text.trim();
     // "iPhone" keeps its spelling.
     let is_plain = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));
-    call::<SaveNote>(Saving { text: if is_plain { capitalised(text) } else { text.to_owned() } })
+    Phrase::call::<SaveNote>(Saving { text: if is_plain { capitalised(text) } else { text.to_owned() } })
 }
 
 fn which(found: &Match) -> Which {

@@ -11,7 +11,7 @@ use crate::journal::{Nothing, Undo};
 use crate::list::{List, Name, Shelf};
 use crate::read::{ReadList, Reading};
 use crate::wording::{self, either, which_list};
-use crate::{Lists, call, items};
+use crate::{Lists, items};
 
 /// How soon after using a list "add eggs" is about it.
 const STILL_ON_IT: SignedDuration = SignedDuration::from_mins(2);
@@ -63,10 +63,10 @@ impl Phrases {
     pub async fn read(&self, text: &str, asked: Option<&Value>) -> Option<Phrase> {
         let sentence = Sentence::new(text)?.without_fillers();
         if self.grammar.accepts("lists", &sentence) {
-            return Some(call::<ReadList<false>>(Reading::default()));
+            return Some(Phrase::call::<ReadList<false>>(Reading::default()));
         }
         if self.grammar.accepts("undo", &sentence) {
-            return Some(call::<Undo<Lists>>(Nothing {}));
+            return Some(Phrase::call::<Undo<Lists>>(Nothing {}));
         }
         let matched = RULES.iter().find_map(|&(rule, aim)| Some((rule, aim, self.grammar.read(rule, &sentence)?)));
         let question = asked.and_then(|state| Request::deserialize(state).ok());
@@ -171,21 +171,21 @@ impl Request {
             return match self.aim {
                 Aim::Create => ask(either(self.language, "What shall I call it?", "Đặt tên danh sách là gì?")),
                 _ if is_adding || !shelf.lists.is_empty() => ask(which_list(shelf, self.language)),
-                _ => call::<ReadList<false>>(Reading::default()),
+                _ => Phrase::call::<ReadList<false>>(Reading::default()),
             };
         };
         let stored = shelf.named(name);
         let (list, items) = (Some(name.as_str().to_owned()), self.pieces(name, stored));
         let read = |reading| match stored.is_some_and(|list| list.items.iter().any(|item| item.is_copied)) {
-            true => call::<ReadList<true>>(reading),
-            false => call::<ReadList<false>>(reading),
+            true => Phrase::call::<ReadList<true>>(reading),
+            false => Phrase::call::<ReadList<false>>(reading),
         };
         match self.aim {
             Aim::Change(Action::Add) if items.is_empty() => {
                 ask(either(self.language, "What shall I add?", "Bạn muốn thêm gì?"))
             }
-            Aim::Create => call::<ChangeList>(Changing { action: Action::Add, list, items }),
-            Aim::Change(action) => call::<ChangeList>(Changing { action, list, items }),
+            Aim::Create => Phrase::call::<ChangeList>(Changing { action: Action::Add, list, items }),
+            Aim::Change(action) => Phrase::call::<ChangeList>(Changing { action, list, items }),
             Aim::Read | Aim::ReadAll => read(Reading { list, find: items, briefly: self.aim == Aim::Read }),
         }
     }

@@ -12,7 +12,7 @@ use super::setting::{AlarmSetting, ReminderSetting, SetAlarm, SetReminder};
 use super::which::{ListAlarms, Which};
 use super::wording;
 use crate::book::Book;
-use crate::phrases::{Heard, ask, at_most_one, by_place, call};
+use crate::phrases::{Heard, ask, at_most_one, by_place};
 use crate::timers::timer;
 use crate::timers::tools::{CancelTimer, Choosing, ListTimers};
 
@@ -39,12 +39,15 @@ pub async fn read(heard: &Heard<'_>) -> Option<Phrase> {
     let language = Some(heard.language());
     if let Some(found) = heard.read("list_alarms") {
         let which = which(&found)?;
-        Some(timers_meant(&which, &heard.book().await).map_or_else(|| call::<ListAlarms>(which), call::<ListTimers>))
+        Some(
+            timers_meant(&which, &heard.book().await)
+                .map_or_else(|| Phrase::call::<ListAlarms>(which), Phrase::call::<ListTimers>),
+        )
     } else if let Some(found) = heard.read("change_alarm") {
         let book = heard.book().await;
         let changing = changing(&found, &book)?;
         Some(match timers_meant(&changing.which, &book).filter(|_| changing.action == Action::Cancel) {
-            Some(which) => call::<CancelTimer>(Choosing { which, all: None }),
+            Some(which) => Phrase::call::<CancelTimer>(Choosing { which, all: None }),
             None => change(changing, &book, heard.language()),
         })
     } else if let Some(found) = heard.read("set_alarm") {
@@ -73,7 +76,7 @@ pub async fn answer(heard: &Heard<'_>, question: &Question) -> Option<Phrase> {
             let when = joined(&setting.when, &heard.read("time_answer")?.get("target")?);
             Some(set_reminder(ReminderSetting { when, ..setting.clone() }, &now))
         }
-        Question::MoveTo(changing) => Some(call::<ChangeAlarm>(Changing {
+        Question::MoveTo(changing) => Some(Phrase::call::<ChangeAlarm>(Changing {
             to: Some(heard.read("time_answer")?.get("target")?),
             ..changing.clone()
         })),
@@ -157,7 +160,7 @@ fn set_alarm(setting: AlarmSetting, now: &ZonedDateTime) -> Option<Phrase> {
         Some((why, when)) => {
             ask(wording::unsettled(why, setting.language?), Question::AlarmTime(AlarmSetting { when, ..setting }))
         }
-        None => call::<SetAlarm>(setting),
+        None => Phrase::call::<SetAlarm>(setting),
     })
 }
 
@@ -174,7 +177,9 @@ fn set_reminder(setting: ReminderSetting, now: &ZonedDateTime) -> Phrase {
     if setting.text.is_empty() {
         return ask(wording::about_what(language), Question::Reminder(setting));
     }
-    let Some((why, when)) = lacking(&setting.when, Purpose::Reminder, now) else { return call::<SetReminder>(setting) };
+    let Some((why, when)) = lacking(&setting.when, Purpose::Reminder, now) else {
+        return Phrase::call::<SetReminder>(setting);
+    };
     let question =
         if setting.when.is_empty() { wording::remind_when(language) } else { wording::unsettled(why, language) };
     ask(question, Question::Reminder(ReminderSetting { when, ..setting }))
@@ -230,7 +235,7 @@ fn change(changing: Changing, book: &Book, language: Language) -> Phrase {
         {
             ask(wording::unsettled(Unsettled::NoTime, language), Question::MoveTo(changing))
         }
-        Ok(_) => call::<ChangeAlarm>(changing),
+        Ok(_) => Phrase::call::<ChangeAlarm>(changing),
     }
 }
 
@@ -238,5 +243,6 @@ fn change(changing: Changing, book: &Book, language: Language) -> Phrase {
 async fn correct(heard: &Heard<'_>, found: &Match<'_>) -> Option<Phrase> {
     let (key, to) = (heard.just_made().await?, found.get("target"));
     let is_waiting = heard.book().await.alarms.iter().any(|alarm| alarm.key == key && alarm.stage == Stage::Waiting);
-    is_waiting.then(|| call::<ChangeAlarm>(Changing { to, ..Changing::new(Action::Move, Which::keyed(vec![key])) }))
+    is_waiting
+        .then(|| Phrase::call::<ChangeAlarm>(Changing { to, ..Changing::new(Action::Move, Which::keyed(vec![key])) }))
 }

@@ -9,7 +9,7 @@ use super::timer::{Timer, Which};
 use super::tools::{CancelTimer, Choosing, ListTimers, SetTimer, Setting};
 use super::wording;
 use crate::book::Book;
-use crate::phrases::{Heard, ask, at_most_one, by_place, call};
+use crate::phrases::{Heard, ask, at_most_one, by_place};
 
 #[derive(Serialize, Deserialize)]
 pub enum Question {
@@ -33,7 +33,7 @@ pub async fn read(heard: &Heard<'_>) -> Option<Phrase> {
     {
         let change = Change { action: Action::Restart, amount: found.get("amount") };
         let choosing = Choosing { which: Which::keyed(vec![key]), all: None };
-        return Some(call::<ChangeTimer>(Changing { change, choosing }));
+        return Some(Phrase::call::<ChangeTimer>(Changing { change, choosing }));
     }
     // "Add five minutes" and "resume" are about a timer only while there is one that they fit.
     if let Some(found) = heard.read("bare_change") {
@@ -46,14 +46,14 @@ pub async fn read(heard: &Heard<'_>) -> Option<Phrase> {
     if let Some(found) = heard.read("change") {
         act_on(heard, &found, Some(change(&found)?)).await
     } else if let Some(found) = heard.read("status") {
-        Some(call::<ListTimers>(which(&found)?))
+        Some(Phrase::call::<ListTimers>(which(&found)?))
     } else if let Some(found) = heard.read("set") {
         set(&found, None, heard.language())
     } else {
         // So is "How long is left?"
         let which = which(&heard.read("bare_status")?)?;
         let fits = !which.select(&heard.book().await.timers).is_empty();
-        fits.then(|| call::<ListTimers>(which))
+        fits.then(|| Phrase::call::<ListTimers>(which))
     }
 }
 
@@ -94,8 +94,8 @@ async fn act_on(heard: &Heard<'_>, found: &Match<'_>, change: Option<Change>) ->
 fn act(choosing: Choosing, change: Option<Change>, book: &Book, language: Language) -> Phrase {
     let suits = |timer: &Timer| change.as_ref().map_or(timer.ring.is_some(), |change| change.action.suits(timer));
     match (choosing.resolve(&book.timers, suits), change) {
-        (Ok(_), None) => call::<CancelTimer>(choosing),
-        (Ok(_), Some(change)) => call::<ChangeTimer>(Changing { change, choosing }),
+        (Ok(_), None) => Phrase::call::<CancelTimer>(choosing),
+        (Ok(_), Some(change)) => Phrase::call::<ChangeTimer>(Changing { change, choosing }),
         (Err(options), change) => ask(
             wording::which_one(&options, book.now.timestamp(), language),
             Question::WhichOne { keys: options.into_iter().map(|timer| timer.key).collect(), change },
@@ -126,7 +126,7 @@ fn set(found: &Match, earlier_name: Option<String>, language: Language) -> Optio
     let Which { name, duration, .. } = which(found)?;
     let name = name.or(earlier_name);
     Some(match duration {
-        Some(duration) => call::<SetTimer>(Setting { duration, name, is_alarm: found.has("as_alarm") }),
+        Some(duration) => Phrase::call::<SetTimer>(Setting { duration, name, is_alarm: found.has("as_alarm") }),
         None => ask(wording::how_long(language), Question::HowLong { name }),
     })
 }
