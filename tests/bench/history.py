@@ -1,6 +1,7 @@
 """Times starting, searching and planning with a million messages. Usage: history.py [FOLDER TO KEEP THE DATABASE IN]"""
 
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -112,6 +113,9 @@ def main() -> None:
         clark.home.mkdir()
         shutil.copy(filled, clark.home / "clark.db")
         measure(clark, model)
+        clark.close()
+        inside = "cargo test -q --release --workspace --bin clark routing_and_planning -- --ignored --nocapture"
+        subprocess.run(inside.split(), cwd=TESTS.parent, env=os.environ | {"CLARK_HOME": str(clark.home)}, check=True)
 
 
 if __name__ == "__main__":

@@ -181,6 +181,11 @@ impl Conductor {
         &self.0.automations
     }
 
+    /// In the order in which their phrases are tried.
+    pub fn packs(&self) -> &[Arc<dyn Pack>] {
+        &self.0.packs
+    }
+
     pub fn board(&self) -> &Board {
         &self.0.board
     }
