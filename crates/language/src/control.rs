@@ -54,6 +54,10 @@ pub fn is_filler(text: &str) -> bool {
     is("hesitation", text)
 }
 
+pub(crate) fn fillers_among(words: &[String]) -> Vec<bool> {
+    GRAMMAR.takes_each("hesitation", words)
+}
+
 pub fn mute_request(text: &str) -> Option<MuteRequest> {
     let sentence = Sentence::new(text)?;
     match GRAMMAR.read("mute", &sentence)?.get("duration") {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::control::{fillers_among, is_filler};
 use crate::duration::unit_seconds;
-use crate::is_filler;
 
 const MOST_BYTES: usize = 2000;
 /// A grammar keeps the places between words in the bits of one `u128`.
@@ -69,7 +69,10 @@ impl Sentence {
         if text.len() > MOST_BYTES {
             return None;
         }
-        let letters: Vec<char> = text.to_lowercase().nfc().map(|c| if "’‘`ʼ".contains(c) { '\'' } else { c }).collect();
+        let (text, straight) = (text.to_lowercase(), |c| if matches!(c, '’' | '‘' | '`' | 'ʼ') { '\'' } else { c });
+        // Every pack reads every sentence, and composing is most of the work.
+        let letters: Vec<char> =
+            if text.is_ascii() { text.chars().map(straight).collect() } else { text.nfc().map(straight).collect() };
         let mut spaced = String::with_capacity(text.len());
         for (at, &letter) in letters.iter().enumerate() {
             let before = at.checked_sub(1).map_or(' ', |at| letters[at]);
@@ -95,7 +98,8 @@ impl Sentence {
 
     /// "Set a, uh, timer" becomes "set a timer".
     pub fn without_fillers(mut self) -> Self {
-        self.words.retain(|word| !is_filler(word));
+        let mut is_filler = fillers_among(&self.words).into_iter();
+        self.words.retain(|_| is_filler.next() != Some(true));
         self
     }
 

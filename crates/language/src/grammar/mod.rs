@@ -104,6 +104,12 @@ impl Grammar {
         each(self.rule(rule).ends(&words, 1)).last().filter(|&length| length > 0)
     }
 
+    /// For each word, whether the rule takes it alone.
+    pub(crate) fn takes_each(&self, rule: &str, words: &[String]) -> Vec<bool> {
+        let (rule, words) = (self.rule(rule), Words::new(words));
+        (0..words.all.len()).map(|at| rule.reaches(&words, at, at + 1)).collect()
+    }
+
     fn rule(&self, name: &str) -> &Arc<Node> {
         self.rules.get(name).unwrap_or_else(|| panic!("there is no rule `{name}`"))
     }
