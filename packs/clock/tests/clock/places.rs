@@ -12,6 +12,7 @@ async fn a_place_is_found_by_any_of_its_names() {
              what's the time in São Paulo, Brazil => It's 5:05 AM on Tuesday in Sao Paulo.
              In Hawaii, what time is it? => It's 10:05 PM on Monday in Hawaii.
              what time is it eastern time => It's 3:05 AM on Tuesday in the Eastern time zone.
+             What's time is it? In Mumbai. => It's 1:35 PM on Tuesday in Mumbai.
              what time is it in Portland, Maine => It's 3:05 AM on Tuesday in Maine.
              time in Walla Walla, WA => It's 12:05 AM on Tuesday in Washington State.
              what time is it in Paris, Texas => It depends where in Texas: it's 2:05 AM in Houston and 1:05 AM in El Paso.
