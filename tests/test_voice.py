@@ -172,7 +172,9 @@ def test_an_afterthought_joins_the_request_that_clark_cut_in_on(listening, room,
     eventually(lambda: any("london" in text for text in requests(listening)))
     assert len(requests(listening)) == 1
     assert errors_in("what time is it in London", requests(listening)[0]) <= 1
-    assert [text.endswith(" in London.") for text in eventually(lambda: listening.messages("host"))] == [True]
+    # One misheard word sends it to the model.
+    (answer,) = eventually(lambda: listening.messages("host") + listening.messages("model"))
+    assert answer.endswith(" in London.") or "london" in model.requests[-1].asked.lower()
 
 
 def test_a_long_request_with_pauses_arrives_whole(listening, room, model):
