@@ -74,7 +74,7 @@ async fn attempt(
     call: &ToolCall,
     approved: Option<String>,
 ) -> Result<String, ToolError> {
-    let tool = shared.tools.iter().find(|tool| tool.spec().name == call.name);
+    let tool = shared.tool(&call.name);
     let tool = tool.ok_or_else(|| ToolError::Failed(format!("There is no tool called {}.", call.name)))?;
     let chain = chain(shared, request).await?;
     let mut words: Vec<_> = chain.iter().map(as_words).collect();

@@ -5,14 +5,13 @@ use std::sync::{Arc, LazyLock, Weak};
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{Grammar, Sentence};
-use clark_pack::{Pack, Permit, Phrase, Site, Tool, ToolError, TypedTool, tool};
+use clark_pack::{Nothing, Pack, Permit, Phrase, Site, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
 use serde_json::{Value, json};
 
 use crate::Shared;
 use crate::repeat::RepeatAnswer;
-use crate::undo::Nothing;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("help.grammar")]));
 

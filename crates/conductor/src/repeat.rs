@@ -5,13 +5,12 @@ use std::sync::{LazyLock, Weak};
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{Asked, Grammar, Response, Sentence, respond};
-use clark_pack::{Permit, Site, ToolError, TypedTool};
+use clark_pack::{Nothing, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, ConversationId, DataClass, Effect, Input, Message};
 use clark_store::{Pending, StoreError, StoredTurn, TurnState};
 use futures::StreamExt;
 
 use crate::connection::each;
-use crate::undo::Nothing;
 use crate::{Shared, locked};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&[include_str!("repeat.grammar")]));

@@ -60,7 +60,7 @@ pub async fn think(
     let mut conclusion = match outcome {
         Ok(()) => {
             let is_empty_handed = !steps.has_acted && turn.owed() == Owed::Answer;
-            let mut correction = claims::correction(&request.text, &turn.log.text()).filter(|_| is_empty_handed);
+            let mut correction = is_empty_handed.then(|| claims::correction(&request.text, &turn.log.text())).flatten();
             // After "go on", the work may be that of the turn before.
             if let Some(followed) = request.grounds.follows.clone().filter(|_| correction.is_some())
                 && shared.surroundings.store.began_effects(followed).await?

@@ -3,19 +3,14 @@
 use std::sync::Weak;
 
 use async_trait::async_trait;
-use clark_pack::{Permit, Site, ToolError, TypedTool};
+use clark_pack::{Nothing, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Author, Category, Effect};
 use clark_undo::Undone;
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::Shared;
 
 pub struct Undo(pub Weak<Shared>);
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
 
 #[async_trait]
 impl TypedTool for Undo {

@@ -19,7 +19,7 @@ pub use clark_store::{Record, Store, StoreError};
 pub use clock::{ManualClock, SystemClock, WallClock};
 pub use host::{Host, Lifetime, Surroundings};
 pub use news::{AUTOMATIONS, INBOX, News, Signal};
-pub use tool::{TypedTool, tool};
+pub use tool::{Nothing, TypedTool, tool};
 
 /// What a pack makes of a sentence, with no model.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,8 @@ use clark_effects::{Permit, Site, Tool, ToolError};
 use clark_protocol::{DataClass, Effect, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[async_trait]
@@ -29,6 +29,10 @@ pub trait TypedTool: Send + Sync + 'static {
 
     async fn run(&self, arguments: Self::Arguments, permit: Permit) -> Result<String, ToolError>;
 }
+
+// The arguments of a tool that takes none. A doc comment would go into its schema.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Nothing {}
 
 pub fn tool<T: TypedTool>(typed: T) -> Arc<dyn Tool> {
     let settings = SchemaSettings::draft2020_12().with(|settings| {

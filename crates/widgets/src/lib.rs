@@ -31,7 +31,7 @@ pub use state::State;
 pub use view::View;
 pub use views::timer::{Alarm, Button, Timer};
 pub use views::weather::{Forecast, Period, Sky};
-pub use wording::capitalised;
+pub use wording::{capitalised, one_line};
 
 /// The styles of every view. They rely on the page's design tokens, and reach nothing outside `.view`.
 pub const CSS: &str = concat!(

@@ -10,7 +10,7 @@ pub(crate) fn clip(text: &str, most: usize) -> String {
     format!("{}…", text[..text.floor_char_boundary(most.saturating_sub('…'.len_utf8()))].trim_end())
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -2,14 +2,12 @@
 
 use anyhow::{Context, Result};
 use clark_jobs::AutomationInfo;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use reqwest::Method;
 use serde_json::json;
 
 use super::client::Client;
 use super::state::NOT_RUNNING;
-use super::{print, print_json};
+use super::{local, print, print_json};
 use crate::home::Home;
 use crate::settings::Settings;
 
@@ -32,7 +30,7 @@ impl Automations {
     pub async fn run(self, home: &Home) -> Result<()> {
         let client = Client::open(home).await?;
         let all: Vec<AutomationInfo> = match &client {
-            Client::Daemon(daemon) => daemon.call(Method::GET, "/automations", None).await?.json().await?,
+            Client::Daemon(daemon) => daemon.json(Method::GET, "/automations").await?,
             Client::Alone(assistant) => assistant.conductor.automations().list().await?,
         };
         match self.command {
@@ -43,7 +41,7 @@ impl Automations {
                 let (address, secret) = match &client {
                     Client::Daemon(daemon) => {
                         let route = format!("/automations/{number}/secret");
-                        (daemon.address, daemon.call(Method::GET, &route, None).await?.json().await?)
+                        (daemon.address, daemon.json(Method::GET, &route).await?)
                     }
                     Client::Alone(assistant) => {
                         (Settings::load(home)?.address()?, assistant.conductor.automations().secret(number).await?)
@@ -67,7 +65,6 @@ impl Automations {
 }
 
 fn line(AutomationInfo { number, when, then, paused, last_run, next_run, .. }: &AutomationInfo) -> String {
-    let local = |at: Timestamp| TimeZone::system().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string();
     let next = if *paused { "paused".into() } else { format!("next {}", next_run.map_or("-".into(), local)) };
     format!("{number}\t{when}\t{then}\tlast {}\t{next}", last_run.map_or("-".into(), local))
 }

@@ -59,7 +59,7 @@ impl Daemon {
         Ok(self.call(method, path, None).await?.json().await?)
     }
 
-    pub async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
+    async fn call(&self, method: Method, path: &str, body: Option<NewMessage>) -> Result<Response> {
         // Loopback needs no certificates, and reading the system's takes longer than the whole call.
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
         // Deleting years of history takes minutes.
@@ -118,7 +118,7 @@ impl Client {
 
     pub async fn inbox(&self) -> Result<clark_inbox::Contents> {
         match self {
-            Self::Daemon(daemon) => Ok(daemon.call(Method::GET, "/inbox", None).await?.json().await?),
+            Self::Daemon(daemon) => daemon.json(Method::GET, "/inbox").await,
             Self::Alone(assistant) => Ok(assistant.inbox.contents().await?),
         }
     }

@@ -5,14 +5,13 @@ use std::io::{BufWriter, IsTerminal, Write};
 use anyhow::{Result, anyhow, bail, ensure};
 use clark_protocol::Author;
 use clark_store::{Chat, Found, ListedChat, PastTurn};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use clark_widgets::one_line;
 use reqwest::Method;
 use serde_json::json;
 use url::form_urlencoded::{Serializer, byte_serialize};
 
 use super::client::Client;
-use super::{print, print_json};
+use super::{local, print, print_json};
 use crate::history::{PAGE, Sought, chosen};
 use crate::home::Home;
 use crate::terminal::printable;
@@ -144,14 +143,6 @@ async fn export(client: &Client, name: String, as_json: bool) -> Result<()> {
     }
     write!(out, "{}", if as_json { "]\n" } else { "" })?;
     Ok(out.flush()?)
-}
-
-fn local(at: Timestamp) -> String {
-    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn speaker(author: Author) -> &'static str {

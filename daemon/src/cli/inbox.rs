@@ -1,11 +1,10 @@
 //! `clark inbox`
 
 use anyhow::Result;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use clark_widgets::one_line;
 
 use super::client::Client;
-use super::{print, print_json};
+use super::{local, print, print_json};
 use crate::Format;
 use crate::home::Home;
 
@@ -14,10 +13,7 @@ pub async fn inbox(home: &Home, format: Format) -> Result<()> {
     if format.json {
         return print_json(&contents);
     }
-    let line = |label: &str, at: Timestamp, text: &str| {
-        let at = at.to_zoned_datetime(TimeZone::system());
-        print(format!("{label}\t{}\t{}", at.strftime("%F %R"), text.split_whitespace().collect::<Vec<_>>().join(" ")))
-    };
+    let line = |label: &str, at, text: &str| print(format!("{label}\t{}\t{}", local(at), one_line(text)));
     for waiting in &contents.waiting {
         line("waiting", waiting.at, &format!("{}: {}", waiting.kind.label(), waiting.text))?;
     }

@@ -22,6 +22,8 @@ use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use clark_models::Progress;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::engines;
 use crate::terminal::printable;
@@ -29,6 +31,10 @@ use crate::terminal::printable;
 /// Prints a line of text. Unlike `println!`, it reports a closed pipe rather than panicking.
 fn print(line: impl AsRef<str>) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{}", printable(line.as_ref()))
+}
+
+fn local(at: Timestamp) -> String {
+    at.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string()
 }
 
 fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {

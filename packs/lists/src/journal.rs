@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use clark_language::Language::{English, Vietnamese};
-use clark_pack::{Host, Permit, Phrase, Record, Site, StoreError, ToolError, TypedTool};
+use clark_pack::{Host, Nothing, Permit, Phrase, Record, Site, StoreError, ToolError, TypedTool};
 use clark_protocol::{Category, Effect, Input, TurnId};
-use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -157,9 +156,6 @@ impl<P> Undo<P> {
         Self(journal, PhantomData)
     }
 }
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Nothing {}
 
 #[async_trait]
 impl<P: Undoable> TypedTool for Undo<P> {

@@ -1,12 +1,12 @@
 //! From a sentence about notes to a tool call or a question.
 
 use clark_language::{Grammar, MOVING_ON, Match, Sentence, as_written};
-use clark_pack::{Host, Phrase};
+use clark_pack::{Host, Nothing, Phrase};
 use clark_widgets::capitalised;
 use serde_json::{Value, json};
 
 use crate::Notes;
-use crate::journal::{Nothing, Undo};
+use crate::journal::Undo;
 use crate::notes::{DeleteNotes, Deleting, ReadNotes, SaveNote, Saving, Which};
 use crate::wording::{self, either};
 

@@ -1,13 +1,13 @@
 //! From a sentence about a list to a tool call or a question. The wordings themselves are in the grammars.
 
 use clark_language::{Grammar, Language, MOVING_ON, Match, Sentence, as_written};
-use clark_pack::{Host, Phrase};
+use clark_pack::{Host, Nothing, Phrase};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::change::{Action, ChangeList, Changing};
-use crate::journal::{Nothing, Undo};
+use crate::journal::Undo;
 use crate::list::{List, Name, Shelf};
 use crate::read::{ReadList, Reading};
 use crate::wording::{self, either, which_list};

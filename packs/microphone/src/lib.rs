@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use clark_language::{Language, MuteRequest, is_unmute, mute_request, say_duration};
-use clark_pack::{Host, News, Pack, Permit, Phrase, Record, Site, StoreError, Tool, ToolError, TypedTool, tool};
+use clark_pack::{
+    Host, News, Nothing, Pack, Permit, Phrase, Record, Site, StoreError, Tool, ToolError, TypedTool, tool,
+};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -98,9 +100,6 @@ impl TypedTool for Mute {
 }
 
 struct Unmute(Host);
-
-#[derive(Deserialize, JsonSchema)]
-struct Nothing {}
 
 #[async_trait]
 impl TypedTool for Unmute {

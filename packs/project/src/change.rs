@@ -36,9 +36,6 @@ pub struct Snapshot {
     pub files: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
 pub struct Desk {
     pub host: Host,
     busy: Mutex<()>,

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use clark_pack::{Permit, Site, ToolError, TypedTool};
+use clark_pack::{Nothing, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Category, DataClass, Effect};
 use clark_widgets::View;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::change::{Change, Desk, Nothing, Shown, name_files};
+use crate::change::{Change, Desk, Shown, name_files};
 use crate::git::Repository;
 
 /// Within what a diff view takes.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clark_language::Language::{self, English, Vietnamese};
-use clark_pack::{Permit, Site, ToolError, TypedTool};
+use clark_pack::{Nothing, Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Author, Category, Effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::change::{Change, Desk, Nothing, Snapshot, name_files};
+use crate::change::{Change, Desk, Snapshot, name_files};
 
 async fn persons_change(desk: &Desk, permit: &Permit) -> Result<(Change, Language), ToolError> {
     if permit.asked().author != Author::Person {

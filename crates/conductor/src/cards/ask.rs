@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use clark_agent::Owed;
 use clark_pack::{Permit, Site, ToolError, TypedTool};
 use clark_protocol::{Card, CardId, CardKind, Category, DataClass, Effect, Reply};
+use clark_widgets::one_line;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,7 +39,6 @@ enum Kind {
 
 impl Question {
     fn into_card(self) -> Result<Card, String> {
-        let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let question = one_line(&self.question);
         let kind = match self.kind {
             Some(Kind::Multiple) => CardKind::Multiple,

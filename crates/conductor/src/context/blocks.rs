@@ -19,8 +19,6 @@ const MOST_RECALLED: usize = 4;
 /// Some of the best matches will be ones that this model may not see.
 const CANDIDATES: usize = 6 * MOST_RECALLED;
 const MOST_WORDS_SOUGHT: usize = 10;
-/// The start of a request says what it is about. The rest of a long one is pasted text.
-const REQUEST_READ: usize = 2000;
 
 pub fn clock(shared: &Shared) -> Block {
     let now = shared.surroundings.clock.now();
@@ -48,7 +46,7 @@ pub fn brief(memories: &[Memory], bytes: usize) -> (Option<Block>, &[Memory]) {
 
 /// Of the memories that the brief left out, those that share most words with the request.
 pub fn more_memories(left_out: &[Memory], request: &str, bytes: usize) -> Option<Block> {
-    let sought = words::stems(&request[..request.floor_char_boundary(REQUEST_READ)]);
+    let sought = words::stems(super::opening(request));
     let shared_by =
         |memory: &Memory| words::all(&memory.text).iter().filter(|it| sought.contains(words::stem(it))).count();
     let mut related: Vec<_> = left_out.iter().map(|it| (shared_by(it), it)).filter(|(count, _)| *count > 0).collect();
@@ -77,7 +75,7 @@ pub async fn recalled(
     capacity: Capacity,
     bytes: usize,
 ) -> Result<Vec<Block>, StoreError> {
-    let request = &input.text[..input.text.floor_char_boundary(REQUEST_READ)];
+    let request = super::opening(&input.text);
     let mut sought = words::telling(request);
     sought.truncate(MOST_WORDS_SOUGHT);
     let before = oldest_shown.map_or(i64::MAX, |turn| turn.position);

@@ -29,6 +29,13 @@ const IN_A_TASK: &str = "This is a task in the background, and nobody can answer
     run the tests last if there are any, and end with one line that says how it went.";
 const WITHOUT_TOOLS: &str = "You cannot act or look anything up, so never say that you did.";
 
+const REQUEST_READ: usize = 2000;
+
+/// The start of a request says what it is about. The rest of a long one is pasted text.
+fn opening(request: &str) -> &str {
+    &request[..request.floor_char_boundary(REQUEST_READ)]
+}
+
 /// The bytes that each part may take. None depends on the request, or the start of the history would move with it.
 /// What is left is for the tools, the request, their results and the reply.
 struct Budget {

@@ -29,7 +29,6 @@ const NOT_IN_A_TASK: &[&str] = &[
 const MOST_OTHERS: usize = 8;
 /// A tool stays on offer for this many turns after its use, for "and another for the eggs".
 const TURNS_KEPT: usize = 2;
-const REQUEST_READ: usize = 2000;
 
 pub fn for_request(
     shared: &Shared,
@@ -88,8 +87,7 @@ struct Cues(HashSet<String>);
 
 impl Cues {
     fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let words: Vec<_> =
-            texts.flat_map(|text| words::all(&text[..text.floor_char_boundary(REQUEST_READ)])).collect();
+        let words: Vec<_> = texts.flat_map(|text| words::all(super::opening(text))).collect();
         let stems: Vec<_> = words.iter().map(|word| words::stem(word)).collect();
         Self(stems.windows(2).map(|pair| pair.join("_")).chain(stems.iter().map(|&stem| stem.into())).collect())
     }

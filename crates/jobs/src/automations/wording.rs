@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clark_language::Language::{self, English, Vietnamese};
 use clark_language::{say_moment, say_time, say_weekday};
 use clark_protocol::Category;
+use clark_widgets::one_line;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::automation::{Action, Automation, Occurrence, Trigger, Watch};
@@ -29,7 +30,7 @@ pub(super) use say;
 /// On one line, without the marks that turn text around or would close the quotes that it is put in.
 pub fn plain(text: &str) -> String {
     let is_unseen = |it: char| it.is_control() || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(is_unseen, " ").replace(['“', '”'], "\"").split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&text.replace(is_unseen, " ").replace(['“', '”'], "\""))
 }
 
 /// Outside text, short enough to be spoken.

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
 use clark_language::{Grammar, Sentence};
-use clark_pack::{LiveView, Pack, Permit, Phrase, Site, StoreError, Tool, ToolError, TypedTool, tool};
+use clark_pack::{LiveView, Nothing, Pack, Permit, Phrase, Site, StoreError, Tool, ToolError, TypedTool, tool};
 use clark_protocol::{Author, Category, DataClass, Effect};
 use clark_widgets::View;
 use jiff::Timestamp;
@@ -85,9 +85,6 @@ impl TypedTool for Start {
 }
 
 struct List(Tasks);
-
-#[derive(Deserialize, JsonSchema)]
-struct Nothing {}
 
 #[async_trait]
 impl TypedTool for List {
